@@ -1,0 +1,42 @@
+"""Link prediction: which links are missing or will come next, why, and how often such a list is right."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from linkcast import models as models
+    from linkcast import synthetic as synthetic
+    from linkcast.api.predictor import Predictor as Predictor
+    from linkcast.api.predictor import fit as fit
+    from linkcast.errors import LinkcastError as LinkcastError
+    from linkcast.graph import Graph as Graph
+    from linkcast.graph import Pairs as Pairs
+    from linkcast.graph import Split as Split
+    from linkcast.io import read as read
+    from linkcast.kernels.pool import threads as threads
+
+# Names load on first use, so that `linkcast --help` imports no numeric library.
+_SUBMODULES = ("models", "synthetic")
+_HOMES = {
+    "Graph": "graph",
+    "LinkcastError": "errors",
+    "Pairs": "graph",
+    "Predictor": "api.predictor",
+    "Split": "graph",
+    "fit": "api.predictor",
+    "read": "io",
+    "threads": "kernels.pool",
+}
+__all__ = [*_SUBMODULES, *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBMODULES:
+        return import_module(f"linkcast.{name}")
+    if name in _HOMES:
+        return getattr(import_module(f"linkcast.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'linkcast' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

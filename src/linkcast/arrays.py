@@ -1,0 +1,76 @@
+"""Array types and the few array idioms that every layer needs."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+Ids = NDArray[np.int32]
+Offsets = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+
+
+class Csr(NamedTuple):
+    """Ragged lists: row i holds `indices[indptr[i]:indptr[i + 1]]`. A place in `indices` is an entry."""
+
+    indptr: Offsets
+    indices: Ids
+
+    @property
+    def sizes(self) -> Offsets:
+        """The length of each row."""
+        return np.diff(self.indptr)
+
+    @property
+    def entry_rows(self) -> Ids:
+        """The row of each entry."""
+        return np.repeat(np.arange(len(self.indptr) - 1, dtype=np.int32), self.sizes)
+
+    def row(self, index: int) -> Ids:
+        return self.indices[self.indptr[index] : self.indptr[index + 1]]
+
+
+def as_ids(values: ArrayLike) -> Ids:
+    """Node numbers in the one dtype and layout that kernels are compiled for."""
+    return np.require(values, np.int32, ["C", "W"])
+
+
+def offsets_of(sizes: Array) -> Offsets:
+    """Where each run starts when runs of these sizes are laid end to end, then where the last ends."""
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def run_starts(ordered: Array) -> Mask:
+    """True where a value differs from the one before it."""
+    starts = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
+    return starts
+
+
+def distinct(values: Array) -> Array:
+    """The sorted distinct values; on large integer arrays many times faster than `np.unique`."""
+    ordered = np.sort(values)
+    return ordered[run_starts(ordered)]
+
+
+def pack(high: Array, low: Array) -> Offsets:
+    """One 64-bit key per pair of non-negative 32-bit numbers, which sorts as the pair does."""
+    keys = high.astype(np.int64)
+    keys <<= 32
+    keys |= low
+    return keys
+
+
+def unpack(keys: Offsets) -> tuple[Ids, Ids]:
+    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
+
+
+def csr_of(ordered_keys: Offsets, rows: int) -> Csr:
+    """The lists that sorted (row, column) keys spell."""
+    indptr = np.searchsorted(ordered_keys, np.arange(rows + 1, dtype=np.int64) << 32)
+    return Csr(indptr.astype(np.int64, copy=False), ordered_keys.astype(np.int32))

@@ -1,0 +1,20 @@
+"""The one error that users are meant to see, and the wording that its messages share."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class LinkcastError(ValueError):
+    """Bad input or an impossible request. The message names the cause and the way out."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence offering the known words nearest to `word`, or nothing when none is near."""
+    spelling = {name.casefold(): name for name in known}
+    nearest = difflib.get_close_matches(word.casefold(), spelling, n=3)
+    return f" Did you mean {' or '.join(repr(spelling[name]) for name in nearest)}?" if nearest else ""
+
+
+def counted(count: int, noun: str) -> str:
+    """'1 link', '1,200 links'."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,102 @@
+"""The only code that hides links, for tests and for training labels alike."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from linkcast.arrays import Floats, Ids, Mask, Offsets, distinct, pack, unpack
+from linkcast.errors import LinkcastError
+from linkcast.graph.graph import Graph, Reading
+from linkcast.graph.pairs import Pairs
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """A graph that a model may see, and links that it lacks. Nodes keep their numbers."""
+
+    observed: Graph
+    hidden_keys: Offsets
+    """The sorted keys of the hidden links, each once."""
+    repeats: int = 0
+    """Links of the hidden period that were already observed, and so are not there to be found."""
+
+    @property
+    def hidden_links(self) -> tuple[Ids, Ids]:
+        """The two ends of each hidden link, once."""
+        return unpack(self.hidden_keys)
+
+    @cached_property
+    def hidden(self) -> Pairs:
+        """The hidden links as each source would be offered them: undirected ones from both ends."""
+        if not self.observed.mutual:
+            return Pairs.of_keys(self.hidden_keys)
+        source, target = self.hidden_links
+        return Pairs.of_keys(np.sort(np.concatenate([self.hidden_keys, pack(target, source)])))
+
+    def hides(self, pairs: Pairs) -> Mask:
+        """Whether each pair is a hidden link."""
+        return _among(self.observed.keys_of(*pairs.ends), self.hidden_keys)
+
+    def without_newcomers(self) -> "Split":
+        """Without the hidden links of nodes that the observed graph has never heard of."""
+        source, target = self.hidden_links
+        present = self.observed.present
+        return replace(self, hidden_keys=self.hidden_keys[present[source] & present[target]])
+
+    @classmethod
+    def hiding(cls, graph: Graph, hide: Mask) -> "Split":
+        """Hide the links that a mask over `graph.links` picks, with every row that mentions them."""
+        observed = replace(graph, rows=graph.rows[~hide[graph.link_of_row]], reading=Reading())
+        return cls(observed, graph.link_keys[hide])
+
+    @classmethod
+    def at_random(cls, graph: Graph, share: float, rng: np.random.Generator) -> "Split":
+        hide = np.zeros(graph.link_count, bool)
+        hide[rng.choice(graph.link_count, round(share * graph.link_count), replace=False, shuffle=False)] = (
+            True
+        )
+        return cls.hiding(graph, hide)
+
+    @classmethod
+    def folds(cls, graph: Graph, count: int, rng: np.random.Generator) -> Iterator["Split"]:
+        """`count` splits that between them hide every link once."""
+        fold = rng.permutation(graph.link_count) % count
+        return (cls.hiding(graph, fold == index) for index in range(count))
+
+    @classmethod
+    def at_time(cls, graph: Graph, cut: float, until: float = np.inf) -> "Split":
+        """Observe the rows before `cut`, and hide the new links from then up to and including `until`."""
+        time = times_of(graph)
+        # A node table has no dates, so it would betray who is yet to come.
+        nodes = replace(graph.nodes, listed=np.zeros(graph.size, bool))
+        observed = replace(graph, nodes=nodes, rows=graph.rows[time < cut], reading=Reading())
+        later = graph.rows[(time >= cut) & (time <= until)]
+        keys = distinct(graph.keys_of(later.source, later.target))
+        known = _among(keys, observed.link_keys)
+        return cls(observed, keys[~known], int(known.sum()))
+
+
+def times_of(graph: Graph) -> Floats:
+    if graph.rows.time is None:
+        raise LinkcastError("This needs dates, and the graph has none. Name their column with --time.")
+    return graph.rows.time
+
+
+def time_at(graph: Graph, share: float) -> float | None:
+    """The time to cut at so that as near as possible to `share` of the rows come before it.
+
+    None when the rows have no times, or all the same one.
+    """
+    if graph.rows.time is None:
+        return None
+    times, counts = np.unique(graph.rows.time, return_counts=True)
+    before = np.cumsum(counts)[:-1]
+    return float(times[1 + np.argmin(np.abs(before - share * len(graph.rows)))]) if len(before) else None
+
+
+def _among(keys: Offsets, ordered: Offsets) -> Mask:
+    if not len(ordered):
+        return np.zeros(len(keys), bool)
+    return ordered.take(np.searchsorted(ordered, keys), mode="clip") == keys
