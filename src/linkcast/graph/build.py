@@ -1,16 +1,16 @@
 """Columns of names become a graph of numbered nodes."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
-from linkcast.arrays import Floats
+from linkcast.arrays import Floats, Ids, as_ids
 from linkcast.errors import LinkcastError
 from linkcast.graph.clock import Clock
 from linkcast.graph.graph import Graph, Reading, Rows
-from linkcast.graph.nodes import Nodes, comparable
+from linkcast.graph.nodes import Nodes, comparable, objects, python_ids
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -26,27 +26,30 @@ def build_graph(
     directed: bool = False,
     bipartite: bool = False,
     nodes: pl.DataFrame | None = None,
+    on_target_side: pl.Series | None = None,
     features: "csr_array | None" = None,
     reading: Reading | None = None,
 ) -> Graph:
-    """The graph of clean columns. `nodes` has ids first; `features` has a row for each of its rows.
+    """The graph of clean columns. `nodes` has ids first; `features` and `on_target_side` follow its rows.
 
     Nodes are numbered by name, so that the order of the input's rows changes no result.
     """
     if directed and bipartite:
         raise LinkcastError("A graph is directed or bipartite, not both: keep --bipartite alone.")
-    source, target = comparable(source, target)
-    listed = source.clear() if nodes is None else nodes.to_series()
-    if listed.dtype != source.dtype:
-        (source, listed), (target, _) = comparable(source, listed), comparable(target, listed)
+    given = [source, target, source.clear() if nodes is None else nodes.to_series()]
+    (source, target, listed), own = _as_names(given)
     if bipartite:
-        left, right = _in_order(source, listed.filter(~listed.is_in(target.implode()))), _in_order(target)
-        names = pl.concat([left, right])
-        on_target_side = np.arange(len(names)) >= len(left)
+        if on_target_side is None:
+            on_target_side = listed.is_in(target.implode()) if len(listed) else listed.is_null()
+        left, (sources, left_rows) = _numbered(source, listed.set(on_target_side.fill_null(False), None))
+        right, (targets, right_rows) = _numbered(target, listed.set(~on_target_side.fill_null(False), None))
+        names, sides = pl.concat([left, right]), np.arange(len(left) + len(right)) >= len(left)
+        targets += len(left)
+        node_of_row = np.where(right_rows >= 0, right_rows + len(left), left_rows)
     else:
-        names, on_target_side = _in_order(source, target, listed), None
-    everyone = Nodes(names, np.zeros(len(names), bool), on_target_side)
-    rows = Rows(everyone.find(source, "source"), everyone.find(target, "target"), weight, time)
+        (names, (sources, targets, node_of_row)), sides = _numbered(source, target, listed), None
+    everyone = Nodes(names, np.zeros(len(names), bool), sides, own_ids=_own_ids(names, given, own))
+    rows = Rows(sources, targets, weight, time)
 
     reading = reading or Reading()
     loops = rows.source == rows.target
@@ -55,30 +58,65 @@ def build_graph(
         rows = rows[~loops]
         reading = replace(reading, skipped={**reading.skipped, "self-loops": int(loops.sum())})
     if nodes is not None:
-        everyone = _with_attributes(everyone, listed, nodes[:, 1:], features)
+        everyone = _with_attributes(everyone, node_of_row, nodes[:, 1:], features)
     return Graph(everyone, rows, directed, None if time is None else clock, reading)
 
 
-def _in_order(*columns: pl.Series) -> pl.Series:
-    """Distinct names, shorter first, which orders numbers alike whether they come as text or not."""
-    names = pl.concat([column.rename("name") for column in columns]).unique()
-    if names.dtype != pl.String:
-        return names.sort()
-    return names.to_frame().sort(pl.col("name").str.len_bytes(), "name").to_series()
+def _as_names(given: list[pl.Series]) -> tuple[tuple[pl.Series, ...], dict[str, Any] | None]:
+    """Columns of ids as integers or text, and for Python objects the id that each name stands for."""
+    if not any(column.dtype == pl.Object or column.dtype.is_nested() for column in given):
+        return comparable(*given), None
+    columns = [python_ids(column) for column in given]
+    ids = {id for column in columns for id in column} - {None}
+    spell = next((spell for spell in (str, repr) if len(set(map(spell, ids))) == len(ids)), None)
+    if spell is None:
+        raise LinkcastError("Two nodes print alike, so results could not tell them apart. Give plain ids.")
+    name_of = {id: spell(id) for id in ids}
+    names = tuple(pl.Series([name_of.get(id) for id in column], dtype=pl.String) for column in columns)
+    return names, {name: id for id, name in name_of.items()}
+
+
+def _own_ids(names: pl.Series, given: list[pl.Series], own: dict[str, Any] | None) -> pl.Series | None:
+    if own is not None:
+        return objects([own[name] for name in names])
+    columns = [column.rename("id") for column in given if len(column)]
+    if len({column.dtype for column in columns}) != 1 or columns[0].dtype == names.dtype:
+        return None
+    ids = pl.concat(columns).unique().drop_nulls()
+    return ids.gather(Nodes(comparable(ids)[0], np.zeros(len(ids), bool)).find(names, "source"))
+
+
+def _numbered(*columns: pl.Series) -> tuple[pl.Series, list[Ids]]:
+    """The distinct names in order, and each column as places among them, with -1 for null.
+
+    Shorter names come first, which orders numbers alike whether they come as text or not.
+    """
+    cells = pl.concat([column.rename("name") for column in columns])
+    names = cells.unique().drop_nulls()
+    if names.dtype == pl.String:
+        names = names.to_frame().sort(pl.col("name").str.len_bytes(), "name").to_series()
+    else:
+        names = names.sort()
+    places = pl.int_range(len(names), dtype=pl.Int32, eager=True)
+    numbers = as_ids(cells.replace_strict(names, places, default=-1, return_dtype=pl.Int32).to_numpy())
+    return names, np.split(numbers, np.cumsum([len(column) for column in columns[:-1]]))
 
 
 def _with_attributes(
-    nodes: Nodes, ids: pl.Series, table: pl.DataFrame, features: "csr_array | None"
+    nodes: Nodes, node_of_row: Ids, table: pl.DataFrame, features: "csr_array | None"
 ) -> Nodes:
     """Line the attribute rows up with the nodes; nodes without a row get empty ones."""
-    row = nodes.names.replace_strict(ids, pl.int_range(len(ids), eager=True), default=len(ids)).to_numpy()
+    count = len(node_of_row)
+    row = np.full(len(nodes), count)
+    used = np.flatnonzero(node_of_row >= 0)
+    np.minimum.at(row, node_of_row[used], used)
     if features is not None:
         features = features.astype(np.float32)
-        features.resize((len(ids) + 1, features.shape[1]))
+        features.resize((count + 1, features.shape[1]))
         features = features[row]
     return replace(
         nodes,
-        listed=nodes.listed | (row < len(ids)),
+        listed=nodes.listed | (row < count),
         table=pl.concat([table, table.clear(1)])[row] if table.width else None,
         features=features,
     )

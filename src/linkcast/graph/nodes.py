@@ -1,7 +1,10 @@
 """Who the nodes are: their names, sides and attributes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from datetime import date, datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import polars as pl
@@ -27,6 +30,8 @@ class Nodes:
     table: pl.DataFrame | None = None
     """Numeric, categorical and text attributes."""
     features: "csr_array | None" = None
+    own_ids: pl.Series | None = None
+    """The caller's ids, where they are neither text nor integers and so differ from `names`."""
 
     def __len__(self) -> int:
         return len(self.names)
@@ -43,7 +48,7 @@ class Nodes:
 
     def ids(self, nodes: Array) -> pl.Series:
         """These nodes under the caller's own ids and id type, for results."""
-        return self.names.gather(nodes)
+        return (self.names if self.own_ids is None else self.own_ids).gather(nodes)
 
     def labels(self, nodes: Array) -> pl.Series:
         """These nodes' names as text, for sentences and figures."""
@@ -53,17 +58,26 @@ class Nodes:
         """The number of each name, or -1 where that side has no such node."""
         numbers = np.flatnonzero(self.on(side))
         known = self.names if len(numbers) == len(self) else self.names.gather(numbers)
-        if names.dtype != known.dtype:
-            names, known = comparable(names, known)
-        found = names.replace_strict(known, pl.Series(numbers), default=-1, return_dtype=pl.Int32)
-        return as_ids(found.to_numpy())
+        if self.own_ids is not None and self.own_ids.dtype == pl.Object:
+            names = pl.Series([self._name_of.get(id, str(id)) for id in python_ids(names)], dtype=pl.String)
+        names, known = comparable(names, known)
+        found = _look_up(names, known, numbers)
+        if names.dtype == pl.String and len(missed := np.flatnonzero(found < 0)):
+            loose = _loosely(known)
+            first = loose.is_first_distinct()
+            found[missed] = _look_up(_loosely(names[missed]), loose.filter(first), numbers[first.to_numpy()])
+        return found
+
+    @cached_property
+    def _name_of(self) -> dict[Any, str]:
+        return dict(zip(self.ids(np.arange(len(self))), self.names, strict=True))
 
     def require(self, names: pl.Series, side: Side) -> Ids:
         """As `find`, but an unknown name is an error that offers the nearest ones."""
         found = self.find(names, side)
         if (found >= 0).all():
             return found
-        unknown = names.filter(found < 0).head(1)
+        unknown = names.slice(int(np.argmax(found < 0)), 1)
         name = str(unknown[0])
         other: Side = "target" if side == "source" else "source"
         if self.find(unknown, other)[0] >= 0:
@@ -75,7 +89,7 @@ class Nodes:
 
     def with_strangers(self) -> "Nodes":
         """These nodes, then two without name or attributes: one to stand as a source, one as a target."""
-        features, table, sides = self.features, self.table, self.on_target_side
+        features, table, sides, own = self.features, self.table, self.on_target_side, self.own_ids
         if features is not None:
             features = features.copy()
             features.resize((len(self) + 2, features.shape[1]))
@@ -86,12 +100,78 @@ class Nodes:
             on_target_side=None if sides is None else np.append(sides, [False, True]),
             table=None if table is None else pl.concat([table, table.clear(2)]),
             features=features,
+            own_ids=None if own is None else pl.Series([*own, None, None], dtype=own.dtype),
         )
 
 
-def comparable(first: pl.Series, second: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """Two columns of names in one type: integers where both are, else text."""
-    if first.dtype.is_integer() and second.dtype.is_integer():
-        kind = first.dtype if first.dtype == second.dtype else pl.Int128
-        return first.cast(kind), second.cast(kind)
-    return first.cast(pl.String), second.cast(pl.String)
+def column_of(values: Iterable[Any]) -> pl.Series:
+    """Python values as a column: typed if they are all of one plain type, else the objects themselves."""
+    if isinstance(values, pl.Series):
+        return values
+    if isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind in "iufbU":
+        return pl.Series(values)
+    cells = list(values)
+    if any(issubclass(kind, np.generic) for kind in set(map(type, cells))):
+        cells = [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
+    kinds = set(map(type, cells)) - {type(None)}
+    try:
+        if kinds == {int, float}:
+            return pl.Series(cells, dtype=pl.Float64)
+        if kinds in ({str}, {int}, {float}, {bool}, {date}, {datetime}, set()):
+            return pl.Series(cells, dtype=None if kinds else pl.String)
+    except (OverflowError, TypeError):
+        pass  # an integer too long for any column
+    except UnicodeError as error:
+        raise LinkcastError(f"A name is not valid text ({error}). Decode it properly first.") from None
+    return objects(cells)
+
+
+def objects(cells: list[Any]) -> pl.Series:
+    """A column of Python objects, which Polars must not look into."""
+    return pl.Series(cells, dtype=pl.Object)
+
+
+def python_ids(column: pl.Series) -> list[Any]:
+    """A column's ids as Python values. Polars turns tuples into lists; this turns them back."""
+    return [hashable(cell) for cell in column.to_list()]
+
+
+def hashable(value: Any) -> Any:
+    if isinstance(value, list | tuple) and not hasattr(value, "_fields"):
+        return tuple(map(hashable, value))
+    if isinstance(value, dict | set | np.ndarray):
+        raise LinkcastError(f"{value!r:.60} cannot be a node's id. Give text, numbers or tuples of them.")
+    return value
+
+
+def comparable(*columns: pl.Series) -> tuple[pl.Series, ...]:
+    """Columns of names in one type: integers where all are whole numbers, else text."""
+    plain = [_plain(column) for column in columns]
+    kinds = {column.dtype for column in plain if len(column)} or {plain[0].dtype}
+    if len(kinds) > 1 and pl.String not in kinds:
+        kinds = {pl.Int128() if kinds & {pl.UInt64(), pl.Int128(), pl.UInt128()} else pl.Int64()}
+    kind = kinds.pop() if len(kinds) == 1 else pl.String
+    return tuple(column.cast(kind) for column in plain)
+
+
+def _plain(names: pl.Series) -> pl.Series:
+    """Names as integers or as text. A gap in a column of integers makes pandas turn them into floats."""
+    if names.dtype == pl.String or names.dtype.is_integer():
+        return names
+    if names.dtype.is_float() and ((names == names.floor()) & (names.abs() <= 2.0**53)).all():
+        return names.cast(pl.Int64)
+    if names.dtype.is_float():
+        return names.cast(pl.String).str.strip_suffix(".0")
+    if names.dtype in (pl.Categorical, pl.Enum):
+        return names.cast(pl.String)
+    return pl.Series(names.name, [None if id is None else str(id) for id in python_ids(names)], pl.String)
+
+
+def _look_up(names: pl.Series, known: pl.Series, numbers: Array) -> Ids:
+    found = names.replace_strict(known, pl.Series(numbers), default=-1, return_dtype=pl.Int32)
+    return as_ids(found.to_numpy())
+
+
+def _loosely(names: pl.Series) -> pl.Series:
+    """Names without what saving them may change: how accents are composed, and the ' before a formula."""
+    return names.str.normalize("NFC").str.replace(r"^'([=+\-@])", "$1")

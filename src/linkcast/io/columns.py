@@ -1,0 +1,254 @@
+"""What each column of a table of links means, and whether the table is one at all."""
+
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from linkcast.errors import LinkcastError, did_you_mean
+from linkcast.io import limits, vocabulary
+from linkcast.io.delimited import MARKS
+from linkcast.io.options import Column, Options
+from linkcast.io.table import NUMBER, Table, all_match, shown
+
+_SAMPLE_ROWS = 2000
+_SAY_WHICH = "name the two ends with --source and --target"
+
+
+@dataclass(frozen=True)
+class Roles:
+    source: int
+    target: int
+    time: int | None
+    weight: int | None
+    by_position: bool
+    """Whether nothing but their places says that these are the ends."""
+
+
+def find_roles(table: Table, options: Options) -> Roles:
+    if table.width < 2:
+        example = f" ({shown(table.columns[0][0])})" if len(table) and table.width else ""
+        raise LinkcastError(
+            f"{table.label} has one column{example}, but a link needs two. "
+            "Give a row per link, such as 'Ana,Bo', or say what separates the cells with --separator."
+        )
+    header = table.header or [""] * table.width
+    given = {
+        role: _given(table, role, getattr(options, role)) for role in ("source", "target", "time", "weight")
+    }
+    taken = [place for place in given.values() if place is not None]
+    if len(set(taken)) < len(taken):
+        raise LinkcastError(
+            f"{table.label}: one column is given two meanings. Give each flag its own column."
+        )
+    found = {role: [p for p in vocabulary.named(header, role) if p not in taken] for role in given}
+    for role in ("time", "weight"):
+        if getattr(options, role) is None and table.width - len(taken) > [
+            given["source"],
+            given["target"],
+        ].count(None):
+            given[role] = next((p for p in found[role] if table.columns[p].null_count() < len(table)), None)
+            taken += [] if (place := given[role]) is None else [place]
+
+    source, target = (
+        given[end] if given[end] is not None else next(iter(found[end]), None) for end in ("source", "target")
+    )
+    by_position = source is None or target is None
+    if source is None or target is None:
+        free = _without_index(table, [place for place in range(table.width) if place not in taken])
+        if given["source"] is not None or given["target"] is not None:
+            source, target = (free[0] if end is None else end for end in (given["source"], given["target"]))
+        else:
+            twins = ((p, other) for p in free[:2] if (other := vocabulary.twin(header, p)) is not None)
+            pair = next(twins, None)
+            by_position = pair is None
+            source, target = pair or (free[:2] if free[1] != source and free[0] != target else free[1::-1])
+    return Roles(source, target, given["time"], given["weight"], by_position and not options.ends_given)
+
+
+def _given(table: Table, role: str, column: Column) -> int | None:
+    """The place of a column that the caller named or numbered."""
+    if column is None or column is False:
+        return None
+    header, name = table.header or [], str(column).strip()
+    if (
+        name.isdecimal()
+        and 1 <= int(name[:9]) <= table.width
+        and not (name in header and table.typed and isinstance(column, str))
+    ):
+        return int(name) - 1
+    for spelling in (str, str.casefold, vocabulary.plain):
+        if spelling(name) and spelling(name) in (names := [spelling(other) for other in header]):
+            return names.index(spelling(name))
+    if name.lower() == "none" and role in ("time", "weight"):
+        return None
+    choice = f"one of {', '.join(map(shown, header[:20]))}, or " if header else ""
+    raise LinkcastError(
+        f"{table.label} has no column {name!r}.{did_you_mean(name, header)} "
+        f"--{role} takes {choice}a position from 1 to {table.width}."
+    )
+
+
+def _without_index(table: Table, free: list[int]) -> list[int]:
+    """The free columns but for empty ones and a leading one of row numbers."""
+    filled = [place for place in free if table.columns[place].null_count() < len(table)]
+    free = filled if len(filled) > 1 else free
+    if len(free) < 3 or any(table.columns[place].dtype == pl.Object for place in free[:3]):
+        return free
+    first, second, third = (_sample(table, place) for place in free[:3])
+    if first.n_unique() < len(first):
+        return free
+    name = table.header[free[0]] if table.header and any(table.header) else None
+    counts = all_match(first, r"^\d+$") and (first.cast(pl.Int64, strict=False).diff() == 1).all()
+    if (
+        name is not None
+        and vocabulary.is_index(name)
+        and (counts or not vocabulary.plain(name).strip("unamed0"))
+    ):
+        return free[1:]
+    is_id = name is not None and vocabulary.plain(name) in ("id", "edgeid", "linkid")
+    if second.is_in(third.implode()).any() and (is_id or (counts and not all_match(second, NUMBER))):
+        return free[1:]
+    if is_id and counts and len(first) > 2 and not second.is_in(first.implode()).all():
+        raise LinkcastError(f"{table.label}: {shown(name)} may number the rows or name nodes; {_SAY_WHICH}.")
+    return free
+
+
+def _sample(table: Table, place: int) -> pl.Series:
+    column = table.columns[place].head(_SAMPLE_ROWS)
+    return pl.Series([None if cell is None else str(cell) for cell in column], dtype=pl.String)
+
+
+def describe(table: Table, roles: Roles) -> Table:
+    """The table with its columns' meanings among its decisions."""
+    table = table.saying(ends_sentence(table.title(roles.source), table.title(roles.target)))
+    if roles.weight is not None:
+        table = table.saying(f"Weights are in {table.title(roles.weight)} (--weight).")
+    used = (roles.source, roles.target, roles.time, roles.weight)
+    unused = [p for p in range(table.width) if p not in used and table.columns[p].null_count() < len(table)]
+    if not unused:
+        return table
+    listing = ", ".join(map(table.title, unused[:8])) + (
+        f" and {len(unused) - 8} more" if len(unused) > 8 else ""
+    )
+    return table.saying(f"Not used: {listing} (--weight or --time would use one).")
+
+
+def ends_sentence(source: str, target: str) -> str:
+    return f"Links join {source} and {target} (--source, --target)."
+
+
+def without_remarks(table: Table, roles: Roles) -> Table:
+    """Without comments among the rows, and a spreadsheet's row of totals below them."""
+    if table.typed or not len(table):
+        return table
+    first, ends = table.columns[0], [table.columns[roles.source], table.columns[roles.target]]
+    if len(table) > 1 and str(first[-1]).lower().rstrip(":") in ("total", "totals", "sum", "grand total"):
+        is_last = table.rows == table.rows[-1]
+        if (
+            sum(int((end == first[-1]).sum()) for end in ends) <= 1
+            and table.width > 2
+            and ends[1][-1] is None
+        ):
+            return without_remarks(table.without(is_last, "rows of totals"), roles)
+    marked = pl.select(pl.any_horizontal(first.str.starts_with(mark) for mark in MARKS)).to_series()
+    if not marked.any():
+        return table
+    # '#tag' is a name, unless the other ids are numbers; '# note' is not, unless it is also a target.
+    spaced = first.str.contains(r"^(?:(?:#+|%+|//)(?: |$)|[#%]{2}|```)") & ~first.is_in(ends[1].implode())
+    numbered = all_match(first.filter(~marked), r"^\d+$") and marked.sum() < len(table) / 2
+    return table.without(marked if numbered else spaced | (marked & ends[1].is_null()), "comments")
+
+
+def check_shape(table: Table, roles: Roles) -> None:
+    """Refuse rows that hold more than a link, which would be misread as one."""
+    if table.typed or table.width < 3 or not len(table):
+        return
+    last = table.columns[-1]
+    if table.separator == " " and all_match(table.columns[2], r"^\{"):
+        return  # NetworkX writes each link's attributes as a dictionary
+    if table.separator and table.header and not table.header[-1]:
+        named = max(place for place, name in enumerate(table.header) if name or not place) + 1
+        extra = table.columns[named]
+        if named > 1 and not (named == 2 and not extra.has_nulls() and all_match(extra, NUMBER)):
+            longer = pl.select(pl.any_horizontal(c.is_not_null() for c in table.columns[named:])).to_series()
+            if longer.any() and not (
+                table.separator != " " and roles.target < named - 1 and _is_note(table, named, roles)
+            ):
+                raise table.error(
+                    longer.arg_true()[0],
+                    f"there are more cells than the header's {named}. Put quotes around a name or number that "
+                    "holds the separator, or give every column a name.",
+                )
+    if not roles.by_position:
+        return
+    if _lists_neighbours(table, roles):
+        raise LinkcastError(
+            f"{table.label} looks like an adjacency list, with several neighbours in a row, which linkcast "
+            f"does not read. Give a row per link, or if it has that, {_SAY_WHICH}."
+        )
+    if table.header is None and table.separator and last.has_nulls():
+        third = table.columns[2]
+        rare = last.count() < len(table) / 2
+        spilt = table.separator == " " or (table.width == 3 and rare)
+        if spilt and not all(all_match(end, NUMBER) for end in (third, last)):
+            raise table.error(
+                (last.is_not_null() if rare else last.is_null()).arg_true()[0],
+                "this row has another number of cells than most. Put quotes around names that hold the "
+                f"separator, or {_SAY_WHICH}.",
+            )
+
+
+def _is_note(table: Table, named: int, roles: Roles) -> bool:
+    """Whether the surplus cells spill from a last column of free text, which harms no link."""
+    used = (roles.source, roles.target, roles.time, roles.weight)
+    return named - 1 not in used and not roles.by_position and table.columns[named].str.contains(" ").all()
+
+
+def _lists_neighbours(table: Table, roles: Roles) -> bool:
+    """Whether the cells after the two ends are nodes as well."""
+    rest = [
+        p
+        for p in range(max(roles.source, roles.target) + 1, table.width)
+        if p not in (roles.time, roles.weight)
+    ]
+    if not rest:
+        return False
+    first, second = table.columns[roles.source], table.columns[roles.target]
+    further = [table.columns[place].head(_SAMPLE_ROWS) for place in rest[:50]]
+    cells = pl.concat(further).drop_nulls()
+    if cells.is_empty():
+        return False
+    ragged = len({column.null_count() for column in (second.head(_SAMPLE_ROWS), *further)})
+    once_each = first.head(_SAMPLE_ROWS).is_unique().all()
+    if table.header is None and ragged > 2 and len(further) > 2 and (once_each or all_match(cells, r"^\d+$")):
+        return True
+    if all_match(cells, NUMBER) and not (
+        table.header is None and (ragged > 1 or (once_each and len(rest) > 1))
+    ):
+        return False
+    wanted = cells.unique().implode()
+    nodes = pl.concat([end.filter(end.is_in(wanted)).unique() for end in (first, second)])
+    share = cells.is_in(nodes.implode()).sum() / len(cells)
+    if ragged > 1 and table.header is None:
+        return bool(share >= 0.5 or (once_each and all_match(cells, r"^\d+$")))
+    return bool(share >= 0.9 and cells.n_unique() > 2)
+
+
+def with_clean_ends(table: Table, roles: Roles) -> Table:
+    """The table with its ends checked, and '12.0' as '12' where the other end shows that ids are whole."""
+    columns = list(table.columns)
+    for place, other in ((roles.source, roles.target), (roles.target, roles.source)):
+        if columns[place].dtype != pl.String:
+            continue
+        check_names(table, place)
+        if not table.typed and all_match(columns[place], r"^\d+\.0$") and all_match(columns[other], r"^\d+$"):
+            columns[place] = columns[place].str.strip_suffix(".0")
+    return replace(table, columns=columns)
+
+
+def check_names(table: Table, place: int) -> None:
+    table.refuse(
+        table.columns[place].str.len_bytes() > limits.NAME_BYTES,
+        place,
+        f"is longer than a name may be ({limits.NAME_BYTES:,} bytes). Check the separator and the columns.",
+    )

@@ -1,0 +1,108 @@
+"""Data frames, arrays and lists become tables. Their ids keep their types."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from linkcast.errors import LinkcastError
+from linkcast.graph.nodes import column_of
+from linkcast.io import limits
+from linkcast.io.table import Table
+
+
+def is_a(data: object, module: str, name: str) -> bool:
+    """Whether `data` is of a library's class, without importing a library that the caller has not."""
+    return module in sys.modules and isinstance(data, getattr(sys.modules[module], name))
+
+
+def table_of_object(data: Any, label: str) -> Table:
+    if isinstance(data, pl.LazyFrame):
+        data = data.collect()
+    if is_a(data, "torch", "Tensor"):
+        data = data.detach().cpu().numpy()
+    if is_a(data, "pandas", "DataFrame"):
+        columns = [_pandas_column(data.iloc[:, place]) for place in range(data.shape[1])]
+        named = any(isinstance(name, str) for name in data.columns)
+        return _table(label, columns, [str(name) for name in data.columns] if named else None)
+    if is_a(data, "pandas", "Series") or is_a(data, "pandas", "Index"):
+        return _table(label, [_pandas_column(data)], None)
+    if isinstance(data, pl.Series):
+        return _table(label, [data], None)
+    if isinstance(data, pl.DataFrame) or hasattr(data, "__arrow_c_stream__"):
+        return table_of_frame(data if isinstance(data, pl.DataFrame) else pl.DataFrame(data), label)
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        return table_of_frame(pl.DataFrame(data), label)
+    if isinstance(data, np.ndarray) and data.ndim in (1, 2):
+        limits.check_columns(label, data.shape[1] if data.ndim == 2 else 1)
+        return _table(label, [column_of(column) for column in np.atleast_2d(np.asarray(data).T)], None)
+    if isinstance(data, Mapping):
+        return _of_mapping(data, label)
+    if isinstance(data, Iterable) and not isinstance(data, bytes | np.ndarray):
+        return table_of_rows(list(data), label)
+    raise LinkcastError(
+        f"{label} cannot be read from a {type(data).__name__}. Give a path, a data frame or a list of pairs."
+    )
+
+
+def table_of_frame(frame: pl.DataFrame, label: str) -> Table:
+    return _table(label, frame.get_columns(), frame.columns)
+
+
+def table_of_rows(rows: list[Any], label: str) -> Table:
+    """Pairs, longer tuples, records, or NetworkX's (u, v, attributes)."""
+    if rows and all(isinstance(row, Mapping) for row in rows):
+        return table_of_records(rows, label)
+    for number, row in enumerate(rows, 1):
+        if isinstance(row, str) or not isinstance(row, Sequence | np.ndarray) or len(row) != len(rows[0]):
+            raise LinkcastError(
+                f"{label}, row {number}: {row!r:.60} is not a pair like the others. "
+                "Give a list such as [('Ana', 'Bo'), ('Bo', 'Cy')]."
+            )
+    if rows and len(rows[0]) == 3 and all(isinstance(row[2], Mapping) for row in rows):
+        return table_of_edges(rows, label)
+    columns = [column_of(cells) for cells in zip(*rows, strict=True)] if rows else [column_of([])] * 2
+    return _table(label, columns, getattr(rows[0], "_fields", None) if rows else None)
+
+
+def table_of_records(records: Sequence[Mapping[Any, Any]], label: str) -> Table:
+    keys = list({key: None for record in records for key in record})
+    limits.check_cells(label, len(records), len(keys), 4 * sum(map(len, records)))
+    return _table(label, [column_of([record.get(key) for record in records]) for key in keys], map(str, keys))
+
+
+def table_of_edges(edges: Sequence[Sequence[Any]], label: str) -> Table:
+    """Triples of two ends and a mapping of attributes."""
+    attributes = table_of_records([edge[2] for edge in edges], label)
+    ends = [column_of([edge[end] for edge in edges]) for end in (0, 1)]
+    return _table(label, [*ends, *attributes.columns], ["source", "target", *(attributes.header or [])])
+
+
+def _of_mapping(data: Mapping[Any, Any], label: str) -> Table:
+    from linkcast.io.vocabulary import named
+
+    names = [str(name) for name in data]
+    sizes = {len(cells) if hasattr(cells, "__len__") else -1 for cells in data.values()}
+    if len(sizes) != 1 or -1 in sizes or not (named(names, "source") or named(names, "id")):
+        raise LinkcastError(
+            f"{label}: a dictionary must hold columns of one length, such as 'source' and 'target'. "
+            "For a dictionary of neighbours, give networkx.Graph(it)."
+        )
+    return _table(label, [column_of(cells) for cells in data.values()], names)
+
+
+def _pandas_column(series: Any) -> pl.Series:
+    try:
+        if series.dtype != object:
+            return pl.Series(series)
+    except (ImportError, TypeError, ValueError, pl.exceptions.PolarsError):
+        pass  # without PyArrow, only NumPy's types convert directly
+    return column_of([None if missing else cell for cell, missing in zip(series, series.isna(), strict=True)])
+
+
+def _table(label: str, columns: list[pl.Series], header: Iterable[str] | None) -> Table:
+    columns = [column.fill_nan(None) if column.dtype.is_float() else column for column in columns]
+    return replace(Table.of(label, columns, None), header=None if header is None else list(header))

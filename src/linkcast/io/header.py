@@ -1,0 +1,180 @@
+"""Which rows of a grid are titles, which is the header, and which are data."""
+
+import re
+from dataclasses import replace
+from typing import Literal
+
+import polars as pl
+
+from linkcast.io import vocabulary
+from linkcast.io.delimited import split, trimmed
+from linkcast.io.options import Options
+from linkcast.io.table import BLANKS, NUMBER, Table, all_match, blank, shown
+
+Kind = Literal["links", "nodes"]
+
+_TITLE_ROWS = 30
+_SAMPLE_ROWS = 1000
+_SOME_LENGTH = 12
+"""From this many rows on, a first row whose names never return is more likely a header than a link."""
+_NUMBER_OR_DATE = NUMBER + r"|^\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
+
+
+def with_header(table: Table, options: Options, kind: Kind, known: pl.Series | None = None) -> Table:
+    """The data rows, under their header if they have one. `known` are names that are surely nodes."""
+    if table.typed:
+        return table
+    known = pl.Series(dtype=pl.String) if known is None else known.cast(pl.String)
+    titles = _title_rows(table, options, kind)
+    if titles:
+        table = trimmed(table.after(titles).counting("title rows", titles))
+    if options.header is not False and (names := _behind_mark(table, options, kind)):
+        return _named(table, names).saying("The last comment on top names the columns (--no-header).")
+    is_header = _is_header(table, options, kind, known) if options.header is None else options.header
+    row, names = table.rows[0], table.cells(0)
+    if not is_header:
+        return table.saying(f"There is no header: row {row} is data (--header).")
+    listing = ", ".join(shown(name) for name in names[:4] if name) + (", ..." if len(names) > 4 else "")
+    table = _named(table.after(1), names).saying(f"Row {row} is the header: {listing} (--no-header).")
+    return _without_repeats(table)
+
+
+def _title_rows(table: Table, options: Options, kind: Kind) -> int:
+    """How many rows stand above the table proper."""
+    top = [table.cells(index) for index in range(min(len(table), _TITLE_ROWS))]
+    filled = [sum(map(bool, row)) for row in top]
+    for place, row in enumerate(top if options.header is not False else []):
+        if _names_columns(row, options, kind):
+            wide = [
+                cell for above in top[:place] for cell in above[:2] if sum(map(bool, above)) >= filled[place]
+            ]
+            if not place or not _occur(table.after(place + 1), wide + (row[:2] if wide else [])):
+                return place
+            break
+    if kind == "nodes":  # a lone cell may be a node, unless a gap sets it apart
+        return int(len(top) > 1 and filled[0] == 1 < filled[1] and table.rows[1] > table.rows[0] + 1)
+    return next((place for place, count in enumerate(filled) if count > 1), 0)
+
+
+def _names_columns(row: list[str], options: Options, kind: Kind) -> bool:
+    """Whether a row holds the names that this kind of table goes by."""
+    if kind == "nodes":
+        return any(vocabulary.plain(cell) in ("id", "node", "nodeid", "name") for cell in row)
+    asked = [
+        name
+        for name in (options.source, options.target, options.time, options.weight)
+        if isinstance(name, str)
+    ]
+    cells = {cell.casefold() for cell in row}
+    if any(name.casefold() in cells for name in asked if not name.isdigit() and name != "none"):
+        return True
+    return vocabulary.named_ends(row) is not None
+
+
+def _behind_mark(table: Table, options: Options, kind: Kind) -> list[str] | None:
+    """The header that SNAP and STRING write as their last comment."""
+    if not table.comments or table.separator is None:
+        return None
+    first, line = table.cells(0), table.comments[-1]
+    if _names_columns(first, options, kind) and not re.search(r"\d", "".join(first)):
+        return None
+    for separator in (table.separator, " "):
+        names = split(line.lstrip("#%/ "), separator)
+        if len(names) != table.width or any(re.match(NUMBER, name) for name in names):
+            continue
+        tight = separator != " " and table.width > 1 and not line.lstrip("#%/").startswith(" ")
+        if tight or _names_columns(names, options, kind):
+            return names
+    return None
+
+
+def _is_header(table: Table, options: Options, kind: Kind, known: pl.Series) -> bool:
+    row, below = table.cells(0), table.after(1)
+    if row[0] == "" and table.width > 2 and row[1:] == [str(number) for number in range(table.width - 1)]:
+        return True  # pandas' names for columns that had none
+    ends = [cell for cell in row[: 2 if kind == "links" else 1] if cell]
+    is_known = bool(known.is_in(ends).any())
+    if _names_columns(row, options, kind):
+        # 'node1,node2' may well be a link, and 'Name' a node.
+        doubtful = kind == "nodes" or any(re.search(r"\d", cell) for cell in ends)
+        return not (doubtful and (is_known or (kind == "links" and _occur(below, ends, besides=row))))
+    words = [
+        bool(cell) and not re.match(_NUMBER_OR_DATE, cell) and cell.lower() not in BLANKS for cell in row
+    ]
+    if not any(words):
+        return False
+    sample = [column.head(_SAMPLE_ROWS) for column in below.columns]
+    sample = [column.filter(~blank(column)) for column in sample]
+    over_numbers = [
+        word and all_match(column, _NUMBER_OR_DATE) for word, column in zip(words, sample, strict=True)
+    ]
+    if is_known:
+        return False
+    all_words = all(word or not cell for word, cell in zip(words, row, strict=True))
+    if all_words and any(over_numbers[len(ends) :]):
+        return True
+    if _occur(below, ends, besides=row) or not any(words[: len(ends) + (row[0] == "")]):
+        return False
+    if any(over_numbers):
+        return True
+    if not all_words:
+        return False
+    roles = ("source", "target", "time", "weight") if kind == "links" else ("id",)
+    if any(vocabulary.named(row, role) for role in roles):
+        return True
+    coded = [all_match(column, r"\d") for column in sample[: len(ends)]]
+    if any(coded):  # 'Drug' above 'DB00357', but not 'DB00356'
+        return len(below) > 2 and not re.search(r"\d", row[coded.index(True)])
+    if kind == "nodes":
+        return table.width > 1
+    if vocabulary.twin(row, 0) == 1:
+        return True
+    return len(below) >= _SOME_LENGTH and _lone_share(below, known) < 0.1
+
+
+def _occur(table: Table, names: list[str], besides: list[str] | None = None) -> bool:
+    """Whether any of these names is in the first two columns, in a row other than `besides`."""
+    columns, names = table.columns[:2], [name for name in names if name]
+    for rows in (_SAMPLE_ROWS, len(table)) if names else ():
+        found = pl.any_horizontal(column.head(rows).is_in(names) for column in columns)
+        if besides:
+            found &= ~_is_row([column.head(rows) for column in columns], besides)
+        if pl.select(found.any()).item():
+            return True
+    return False
+
+
+def _is_row(columns: list[pl.Series], cells: list[str]) -> pl.Expr:
+    return pl.all_horizontal(
+        column.eq_missing(cell or None) for column, cell in zip(columns, cells, strict=False)
+    )
+
+
+def _lone_share(table: Table, known: pl.Series) -> float:
+    """The share of rows neither of whose names occurs anywhere else."""
+    if table.width < 2:
+        return 1.0
+    everyone = pl.concat([*table.columns[:2], known])
+    first, second = (column.head(_SAMPLE_ROWS) for column in table.columns[:2])
+    met = everyone.filter(everyone.is_in(pl.concat([first, second]).implode()))
+    again = met.filter(met.is_duplicated()).unique().implode()
+    return float((~first.is_in(again) & ~second.is_in(again)).sum()) / len(first)
+
+
+def _named(table: Table, names: list[str]) -> Table:
+    """The table under these names, moved right by one where R left its row names without one."""
+    last = table.columns[-1]
+    if table.width > 2 and not names[-1] and names[0] and names[-2] and len(table) and not last.has_nulls():
+        first = table.columns[0]
+        if first.n_unique() == len(table) and (all_match(first, r"^\d+$") or set(first) == set(names[:-1])):
+            loop = first.cast(pl.Int64, strict=False)
+            if loop.has_nulls() or loop.is_sorted():
+                names = ["", *names[:-1]]
+    return replace(table, header=names)
+
+
+def _without_repeats(table: Table) -> Table:
+    """Files that were joined end to end repeat their header."""
+    if not table.header or not len(table) or not (table.columns[0].eq_missing(table.header[0] or None)).any():
+        return table
+    return table.without(pl.select(_is_row(table.columns, table.header)).to_series(), "repeated headers")

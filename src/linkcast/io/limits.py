@@ -1,0 +1,58 @@
+"""How large an input may be. Each limit lies well above real graphs, and stops a small file posing as one."""
+
+from linkcast.errors import LinkcastError
+
+NAME_BYTES = 10_000
+COLUMNS = 20_000
+NODES = 100_000_000
+XML_DEPTH = 100
+UNPACKED_BYTES = 16 << 30
+
+# Edge lists shrink 3 to 30 times; only a file of one thing repeated shrinks much further.
+_PACKING_RATIO = 200
+_ALWAYS_UNPACKED = 256 << 20
+
+# Empty cells and nodes without links cost memory but no input, so the input's size bounds them too.
+_CELLS_PER_BYTE = 4
+_ALWAYS_CELLS = 20_000_000
+_NODES_PER_LINK = 100
+_ALWAYS_NODES = 10_000_000
+
+
+def unpacked_limit(packed_bytes: int) -> int:
+    """How many bytes a compressed file of this size may hold."""
+    return min(UNPACKED_BYTES, max(_ALWAYS_UNPACKED, _PACKING_RATIO * packed_bytes))
+
+
+def check_unpacked(label: str, size: int, packed_bytes: int) -> None:
+    if size > (limit := unpacked_limit(packed_bytes)):
+        raise LinkcastError(
+            f"{label} unpacks to more than {limit >> 20:,} MiB, the limit for a file of its size. "
+            "If it is sound, unpack it and give it as CSV."
+        )
+
+
+def check_columns(label: str, count: int) -> None:
+    if count > COLUMNS:
+        raise LinkcastError(
+            f"{label} has {count:,} columns; the limit is {COLUMNS:,}. "
+            "Give a row per link, and wide node attributes as --features."
+        )
+
+
+def check_cells(label: str, rows: int, columns: int, size: int) -> None:
+    check_columns(label, columns)
+    if rows * columns > max(_ALWAYS_CELLS, _CELLS_PER_BYTE * size):
+        raise LinkcastError(
+            f"{label} spans {rows:,} rows and {columns:,} columns, nearly all empty, which is past the limit. "
+            "Remove the stray cells, and give a row per link."
+        )
+
+
+def check_nodes(label: str, count: int, links: int) -> None:
+    """Refuse a declared number of nodes, before anything of that size is made."""
+    if count > (limit := min(NODES, max(_ALWAYS_NODES, _NODES_PER_LINK * links))):
+        raise LinkcastError(
+            f"{label} declares {count:,} nodes; with {links:,} links the limit is {limit:,}. "
+            "Give the links as a table, whose ids may be any numbers."
+        )

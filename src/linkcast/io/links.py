@@ -1,0 +1,87 @@
+"""What every format is read into, and the way there from a table."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from linkcast.arrays import Floats
+from linkcast.graph import Clock
+from linkcast.io import columns, vocabulary
+from linkcast.io.numbers import read_weights
+from linkcast.io.options import Options
+from linkcast.io.table import Table, all_match
+from linkcast.io.times import read_times
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_KONECT = re.compile(r"%\s*(sym|asym|bip)\s+\w+\s*")
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """Clean columns, with whatever else the input declares."""
+
+    label: str
+    source: pl.Series
+    target: pl.Series
+    weight: Floats | None = None
+    time: Floats | None = None
+    clock: Clock = Clock.STEPS
+    directed: bool = False
+    bipartite: bool = False
+    nodes: pl.DataFrame | None = None
+    """Ids, then attributes."""
+    on_target_side: pl.Series | None = None
+    """For each of `nodes`, where the input says."""
+    features: "csr_array | None" = None
+    skipped: dict[str, int] = field(default_factory=dict)
+    decisions: tuple[str, ...] = ()
+
+    def saying(self, *decisions: str) -> "Links":
+        return replace(self, decisions=(*self.decisions, *decisions))
+
+
+def links_of_table(table: Table, options: Options) -> Links:
+    """The links of a table whose header is settled."""
+    konect = _KONECT.fullmatch(table.comments[0]) if table.comments else None
+    if konect and table.header is None and table.width <= 4:
+        table = replace(table, header=["source", "target", "weight", "time"][: table.width])
+    table = _without_size_line(table)
+    roles = columns.find_roles(table, options)
+    table = columns.without_remarks(table, roles)
+    columns.check_shape(table, roles)
+    ends = [table.columns[roles.source], table.columns[roles.target]]
+    if any(end.has_nulls() for end in ends):
+        table = table.without(ends[0].is_null() | ends[1].is_null(), "rows that lack an end")
+    table = columns.describe(columns.with_clean_ends(table, roles), roles)
+
+    source, target = table.columns[roles.source], table.columns[roles.target]
+    links = Links(table.label, source, target, skipped=table.skipped, decisions=table.decisions)
+    if roles.weight is not None:
+        weight, decisions = read_weights(table, roles.weight, options.decimal)
+        links = replace(links, weight=weight).saying(*decisions)
+    if roles.time is not None and (times := read_times(table, roles.time, options)):
+        links = replace(links, time=times[0], clock=times[1]).saying(*times[2])
+    if konect:
+        return replace(links, directed=konect[1] == "asym", bipartite=konect[1] == "bip")
+    return replace(links, directed=_gephi_says_directed(table))
+
+
+def _without_size_line(table: Table) -> Table:
+    """Network Repository's matrices may lack their banner, but keep the line 'rows columns entries'."""
+    if table.header is None and table.separator and table.width == 3 and len(table) > 3:
+        rows, width, entries = table.cells(0)
+        if rows == width and entries == str(len(table) - 1):
+            rest = table.after(1).counting("size lines", 1)
+            return replace(rest, columns=[column for column in rest.columns if column.count()])
+    return table
+
+
+def _gephi_says_directed(table: Table) -> bool:
+    names = [vocabulary.plain(name) for name in table.header or []]
+    if "type" not in names or (kinds := table.columns[names.index("type")]).dtype != pl.String:
+        return False
+    return all_match(kinds, "(?i)^directed$")

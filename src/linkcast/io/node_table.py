@@ -1,0 +1,267 @@
+"""Node tables and feature matrices."""
+
+import io
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from linkcast.errors import LinkcastError, counted
+from linkcast.graph.nodes import column_of, comparable
+from linkcast.io import columns, limits, vocabulary
+from linkcast.io.files import File, is_file, open_file, parsing
+from linkcast.io.frames import is_a
+from linkcast.io.header import with_header
+from linkcast.io.links import Links
+from linkcast.io.numbers import as_text, refuse_open_mark, to_numbers
+from linkcast.io.options import Options
+from linkcast.io.table import Table, all_match, blank, shown
+from linkcast.io.tables import read_table
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_LARGEST = float(np.finfo(np.float32).max)
+_SIDE_COLUMNS = ("side", "bipartite")
+_SIDES = {"source": False, "0": False, "false": False, "target": True, "1": True, "true": True}
+
+
+def with_node_table(links: Links, data: Any, options: Options, bipartite: bool) -> Links:
+    """The links with a table of nodes, which takes the place of any that their own file had."""
+    known = pl.concat([end.rename("name") for end in comparable(links.source, links.target)]).unique()
+    if is_a(data, "pandas", "DataFrame") and not is_a(data.index, "pandas", "RangeIndex"):
+        data = data.reset_index(allow_duplicates=True)
+    if isinstance(data, list | tuple | set | range) and not any(
+        isinstance(row, list | tuple | dict) for row in data
+    ):
+        data = column_of(data)
+    own = Options(decimal=options.decimal)
+    table = with_header(read_table(data, "the node table", own, one_column=True), own, "nodes", known)
+    if not len(table):
+        raise LinkcastError(f"{table.label} lists no nodes. Give a row per node, with its id first.")
+    place = _id_column(table, known)
+    table = _without_remarks(table, place, known)
+    ids = table.columns[place]
+    if ids.dtype == pl.String:
+        columns.check_names(table, place)
+        if all_match(ids, r"^\d+\.0$") and all_match(known, r"^\d+$"):
+            ids = ids.str.strip_suffix(".0")
+    if not (found := _matches(ids, known)) and len(known):
+        raise LinkcastError(
+            f"No id in {table.label} is a node of {links.label}: it has {shown(ids.drop_nulls().first())}, where "
+            f"the links have {shown(links.source[0])}. Put the ids in its first column, spelt as in the links."
+        )
+    sides, side_place = _sides(table) if bipartite else (None, None)
+    others = [p for p in range(table.width) if p not in (place, side_place) and not _is_row_numbers(table, p)]
+    nodes = _frame(ids, table, others, options.decimal)
+    decisions = [
+        f"{table.label}: {decision.rpartition(' (--')[0]}."
+        for decision in table.decisions
+        if "header" in decision
+    ]
+    decisions.append(
+        f"{table.label} lists {counted(ids.count(), 'node')} in {table.title(place)}, "
+        f"with {counted(nodes.width - 1, 'attribute')}."
+    )
+    if found < len(known):
+        decisions.append(f"{table.label} lacks {len(known) - found:,} of the names in the links.")
+    if ids.has_nulls():
+        decisions.append(f"{table.label}: {counted(ids.null_count(), 'row')} without an id went unused.")
+    _check_repeats(table, nodes, sides)
+    if bipartite and sides is None and nodes.width > 1:
+        check_sides_apart(links, ids, table.label)
+    return replace(links, nodes=nodes, on_target_side=sides, features=None).saying(*decisions)
+
+
+def _matches(ids: pl.Series, known: pl.Series) -> int:
+    """How many of the known names are among these ids."""
+    ids, known = comparable(ids, known)
+    return int(known.is_in(ids.implode()).sum())
+
+
+def _id_column(table: Table, known: pl.Series) -> int:
+    """The first column, unless one that is named like an id, or follows row numbers, fits the links better."""
+    places = [0, *vocabulary.named(table.header or [], "id")]
+    if table.width > 1 and _is_row_numbers(table, 0):
+        places = [*places[1:], 1, 0]
+    best = max(places, key=lambda place: _matches(table.columns[place], known))
+    if _matches(table.columns[best], known) or table.width > 50:
+        return best
+    return max(range(table.width), key=lambda place: _matches(table.columns[place], known))
+
+
+def _is_row_numbers(table: Table, place: int) -> bool:
+    if place or not table.header or not vocabulary.is_index(table.header[0]):
+        return False
+    return all_match(as_text(table.columns[0]), r"^\d+$") and table.columns[0].n_unique() == len(table)
+
+
+def _without_remarks(table: Table, place: int, known: pl.Series) -> Table:
+    if table.typed:
+        return table
+    first = table.columns[0]
+    unknown = ~table.columns[place].is_in(known.cast(pl.String).implode()).fill_null(False)
+    is_total = first.str.contains("(?i)^(?:grand )?totals?:?$") & (table.rows == table.rows[-1])
+    table = table.without((first.str.contains(r"^(?:[#%](?: |$)|```)") | is_total) & unknown, "comments")
+    if table.separator and table.header and not table.header[-1] and table.width > 1:
+        table.refuse(
+            table.columns[-1].is_not_null(),
+            table.width - 1,
+            "lies beyond the header. Put quotes around text that holds the separator, or name the column.",
+        )
+    return table
+
+
+def _sides(table: Table) -> tuple[pl.Series | None, int | None]:
+    """Whether each row is a node of the target side, where a column says so."""
+    for place, name in enumerate(table.header or []):
+        if vocabulary.plain(name) in _SIDE_COLUMNS:
+            sides = as_text(table.columns[place]).str.to_lowercase().replace_strict(_SIDES, default=None)
+            if sides.count():
+                table.refuse(sides.is_null(), place, "is no side. Write 'source' or 'target'.")
+                return sides, place
+    return None, None
+
+
+def check_sides_apart(links: Links, ids: pl.Series, label: str) -> None:
+    """Attributes of 'id 7' are of no use where each side has a node 7."""
+    source, target = comparable(links.source.unique(), links.target.unique())
+    shared, ids = comparable(source.filter(source.is_in(target.implode())), ids)
+    if len(both := shared.filter(shared.is_in(ids.implode())).sort()):
+        raise LinkcastError(
+            f"{label}: {shown(both[0])} is a node on both sides of the graph, so its row could describe either. "
+            "Give --nodes a column 'side' that says 'source' or 'target'."
+        )
+
+
+def _frame(ids: pl.Series, table: Table, places: list[int], decimal: str | None) -> pl.DataFrame:
+    """Ids, then the attributes that hold anything, under distinct names."""
+    frame = {"": ids}
+    for place in places:
+        if (column := attribute(table, place, decimal)).count():
+            name = (table.header[place] if table.header else "") or f"column {place + 1}"
+            frame[name if name not in frame else f"{name} ({place + 1})"] = column
+    return pl.DataFrame(frame)
+
+
+def attribute(table: Table, place: int, decimal: str | None) -> pl.Series:
+    """A column as numbers if it holds numbers, else as text; null where a node has no value."""
+    column = table.columns[place]
+    if column.dtype in (pl.Date, pl.Datetime):
+        return column.dt.epoch("s").cast(pl.Float64)
+    if column.dtype == pl.List(pl.String):
+        return column.list.join(", ")
+    if not column.dtype.is_numeric() and column.dtype != pl.Boolean:
+        column = as_text(column)
+        if table.typed or column.str.contains(r"^0\d+$").any():  # '007' is a code
+            return column
+    numbers, mark = to_numbers(column, decimal)
+    words = numbers.is_null() & ~blank(column)
+    if words.any():
+        if words.sum() <= 0.1 * numbers.count() and numbers.n_unique() > 10:
+            table.refuse(
+                words, place, "is not a number, as the rest of that column is. Correct it, or empty it."
+            )
+        return column
+    if mark is None:
+        refuse_open_mark(table, place)
+    table.refuse(numbers.abs() > _LARGEST, place, "is infinite, or too large. Correct it, or empty it.")
+    return numbers
+
+
+def _check_repeats(table: Table, nodes: pl.DataFrame, sides: pl.Series | None) -> None:
+    """A node may be listed again, but not described otherwise."""
+    keys = pl.DataFrame({"id": as_text(nodes.to_series()), "side": False if sides is None else sides})
+    again = ~keys.select(pl.struct(pl.all()).is_first_distinct()).to_series() & keys["id"].is_not_null()
+    if again.any():
+        whole = keys.hstack([column.rename(str(p)) for p, column in enumerate(nodes.get_columns()[1:])])
+        differs = again & whole.select(pl.struct(pl.all()).is_first_distinct()).to_series()
+        if differs.any():
+            index = differs.arg_true()[0]
+            first = (keys["id"] == keys["id"][index]).arg_true()[0]
+            raise table.error(
+                index,
+                f"{shown(keys['id'][index])} is also in row {table.rows[first]}, with other attributes. "
+                "Keep one row per node.",
+            )
+
+
+def with_features(links: Links, data: Any, bipartite: bool) -> Links:
+    """The links with a feature matrix, whose rows follow their nodes, or else are the nodes 0, 1, 2, ..."""
+    label = "the features"
+    if is_file(data):
+        file = open_file(data)
+        label, data = file.label, load_matrix(file)
+    features = feature_matrix(data, label)
+    rows = features.shape[0]
+    if links.nodes is None:
+        links = replace(links, nodes=_numbered(links, rows, label).to_frame())
+    elif links.nodes.height != rows:
+        raise LinkcastError(
+            f"{label} has {counted(rows, 'row')}, but {counted(links.nodes.height, 'node')} are listed. "
+            "Give a row of features for each row of --nodes, in the same order."
+        )
+    if bipartite and links.on_target_side is None and links.nodes is not None:
+        check_sides_apart(links, links.nodes.to_series(), label)
+    return replace(links, features=features).saying(f"Each node has {counted(features.shape[1], 'feature')}.")
+
+
+def _numbered(links: Links, count: int, label: str) -> pl.Series:
+    ids = pl.int_range(count, eager=True)
+    for end in (links.source.unique(), links.target.unique()):
+        end, numbers = comparable(end, ids)
+        if len(strays := end.filter(~end.is_in(numbers.implode())).sort()):
+            raise LinkcastError(
+                f"{label} has rows for the nodes 0 to {count - 1}, but {links.label} has the node "
+                f"{shown(strays[0])}. List the ids of its rows, in order, with --nodes."
+            )
+    return ids.cast(links.source.dtype, strict=False) if links.source.dtype in (pl.String, pl.Int32) else ids
+
+
+def load_matrix(file: File) -> Any:
+    """The array in a .npy file, or the sparse matrix or only array in a .npz file."""
+    from scipy import sparse
+
+    with parsing(file.label, "a NumPy or SciPy array"):
+        if "format.npy" in file.members:
+            with np.load(io.BytesIO(file.data)) as arrays:
+                limits.check_nodes(file.label, int(arrays["shape"].max()), len(arrays["data"]))
+            matrix = sparse.load_npz(io.BytesIO(file.data))
+            if hasattr(matrix, "check_format"):
+                matrix.check_format(full_check=True)
+            return matrix
+        if file.data.startswith(b"\x93NUMPY"):
+            return np.load(io.BytesIO(file.data))
+        if len(file.members) == 1:
+            return np.load(io.BytesIO(file.data))[file.members[0]]
+    raise LinkcastError(
+        f"{file.label} is not one matrix. Save it with numpy.save or scipy.sparse.save_npz; "
+        "a table of attributes goes to --nodes."
+    )
+
+
+def feature_matrix(data: Any, label: str) -> "csr_array":
+    from scipy import sparse
+
+    if is_a(data, "torch", "Tensor"):
+        data = data.detach().cpu().to_dense().float().numpy()
+    try:
+        with np.errstate(over="ignore"):
+            data = data if sparse.issparse(data) else np.asarray(data, np.float32)
+            matrix = sparse.csr_array(
+                data.reshape(-1, 1) if data.ndim == 1 else data, dtype=np.float32, copy=True
+            )
+    except (TypeError, ValueError) as error:
+        raise LinkcastError(f"{label} must be a matrix of numbers with a row per node ({error}).") from None
+    if len(wrong := np.flatnonzero(~np.isfinite(matrix.data))):
+        row = int(np.searchsorted(matrix.indptr, wrong[0], "right")) - 1
+        raise LinkcastError(
+            f"{label} has {matrix.data[wrong[0]]} in row {row}, column {matrix.indices[wrong[0]]} (from 0). "
+            "Fill it in, or give the attributes as a --nodes table, which may have gaps."
+        )
+    if not matrix.shape[1]:
+        raise LinkcastError(f"{label} has no columns. Leave it out.")
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return matrix

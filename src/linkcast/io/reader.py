@@ -1,0 +1,124 @@
+"""`read`: whatever holds a graph becomes a `Graph`."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from linkcast.errors import LinkcastError
+from linkcast.graph import Graph, Reading, build_graph
+from linkcast.graph.nodes import comparable
+from linkcast.io.files import is_file
+from linkcast.io.formats import links_of
+from linkcast.io.links import Links
+from linkcast.io.node_table import with_features, with_node_table
+from linkcast.io.options import Column, Options
+
+
+def read(
+    data: Any,
+    *,
+    source: Column = None,
+    target: Column = None,
+    time: Column = None,
+    weight: Column = None,
+    directed: bool | None = None,
+    bipartite: bool | None = None,
+    nodes: Any = None,
+    features: Any = None,
+    header: bool | None = None,
+    time_format: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    sheet: str | int | None = None,
+) -> Graph:
+    """Read a graph from a file, several files, a data frame, a list of pairs, a matrix or another library.
+
+    Args:
+        data: A path, '-' for standard input, an open file, a list of paths, or an object.
+        source, target, time, weight: A column's name or its position from 1. By default they are found
+            by name. `time=False` and `weight=False` use no column.
+        directed, bipartite: By default what the input declares, else neither.
+        nodes: A table of nodes: ids first, then any attributes.
+        features: A matrix with a row for each row of `nodes`; without `nodes`, row i is node i.
+        header, separator, encoding, decimal, sheet: The layout of a file, by default found from its contents.
+        time_format: A pattern such as '%d/%m/%Y', or 'unix', 'unix-ms', 'year', 'excel' or 'steps'.
+
+    What was decided, and which rows gave no link, is in the result's `reading`.
+    """
+    options = Options(source, target, time, weight, header, separator, encoding, decimal, time_format, sheet)
+    if isinstance(data, Graph):
+        changed = (directed and not data.directed) or (bipartite and not data.bipartite)
+        if changed or options != Options() or nodes is not None or features is not None:
+            raise LinkcastError("This is a graph already. Give the options where it is first read.")
+        return data
+    several = isinstance(data, list | tuple) and len(data) > 0 and all(map(is_file, data))
+    links = _joined([links_of(part, options, bool(bipartite)) for part in (data if several else [data])])
+
+    if bipartite is None:
+        bipartite = links.bipartite and not directed
+        links = links.saying("The input declares two sides (--no-bipartite).") if bipartite else links
+    if directed is None:
+        directed = links.directed and not bipartite
+        links = links.saying("The input declares its links directed (--undirected).") if directed else links
+    if nodes is not None:
+        links = with_node_table(links, nodes, options, bipartite)
+    if features is not None:
+        links = with_features(links, features, bipartite)
+    graph = build_graph(
+        links.source,
+        links.target,
+        weight=links.weight,
+        time=links.time,
+        clock=links.clock,
+        directed=directed,
+        bipartite=bipartite,
+        nodes=links.nodes,
+        on_target_side=links.on_target_side,
+        features=links.features,
+        reading=Reading(links.skipped, links.decisions),
+    )
+    if not len(graph.rows):
+        causes = ", ".join(f"{cause}: {count:,}" for cause, count in graph.reading.skipped.items())
+        raise LinkcastError(
+            f"{links.label} is empty of links{f' ({causes})' if causes else ''}. "
+            "Give a row per link, such as 'Ana,Bo', and check --source, --target and --no-header."
+        )
+    return graph
+
+
+def _joined(parts: list[Links]) -> Links:
+    """The links of several files as one."""
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+    for part in parts:
+        traits = {
+            "times": (part.time is None, part.clock) == (first.time is None, first.clock),
+            "weights": (part.weight is None) == (first.weight is None),
+            "direction or sides": (part.directed, part.bipartite) == (first.directed, first.bipartite),
+        }
+        if unlike := [trait for trait, same in traits.items() if not same]:
+            raise LinkcastError(
+                f"{first.label} and {part.label} differ in their {unlike[0]}. Give them alike."
+            )
+        if part.nodes is not None:
+            raise LinkcastError(f"{part.label} is a whole graph, with its own nodes. Give it alone.")
+    ends = comparable(*(end.rename("name") for part in parts for end in (part.source, part.target)))
+    weight, time = (
+        None if getattr(first, name) is None else np.concatenate([getattr(part, name) for part in parts])
+        for name in ("weight", "time")
+    )
+    return replace(
+        first,
+        label=", ".join(part.label for part in parts),
+        source=pl.concat(ends[::2]),
+        target=pl.concat(ends[1::2]),
+        weight=weight,
+        time=time,
+        skipped=dict(sum((Counter(part.skipped) for part in parts), Counter())),
+        decisions=tuple(dict.fromkeys(decision for part in parts for decision in part.decisions)),
+    )

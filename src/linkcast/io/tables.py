@@ -1,0 +1,91 @@
+"""The one way in for every table, whether of links, nodes, pairs or names."""
+
+import io
+import json
+import re
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from linkcast.errors import LinkcastError
+from linkcast.io import limits
+from linkcast.io.delimited import read_delimited
+from linkcast.io.files import File, as_utf8, is_file, open_file, parsing
+from linkcast.io.frames import table_of_frame, table_of_object, table_of_records, table_of_rows
+from linkcast.io.numbers import as_text
+from linkcast.io.options import Options
+from linkcast.io.table import Table, tidied
+from linkcast.io.workbook import is_workbook, read_workbook
+
+_JSON = re.compile(rb'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*[\[{]|\[[^\n]*,[^\n]*\][ \t]*(?:\n|$))')
+
+
+def read_table(data: Any, label: str, options: Options, *, one_column: bool = False) -> Table:
+    """The cells of a file or an object. `label` is what messages call an object."""
+    if is_file(data):
+        return table_of_file(open_file(data), options, one_column=one_column)
+    return table_of_object(data, label)
+
+
+def table_of_file(file: File, options: Options, *, one_column: bool = False) -> Table:
+    if file.data.startswith(b"PAR1") and (file.data.endswith(b"PAR1") or file.suffix == ".parquet"):
+        with parsing(file.label, "Parquet"):
+            rows = pl.scan_parquet(file.data).select(pl.len()).collect().item()
+            limits.check_unpacked(file.label, rows * len(pl.read_parquet_schema(file.data)), len(file.data))
+            return table_of_frame(pl.read_parquet(file.data), file.label)
+    if file.data.startswith(b"ARROW1\0"):
+        with parsing(file.label, "an Arrow file"):
+            return table_of_frame(pl.read_ipc(io.BytesIO(file.data)), file.label)
+    if is_workbook(file):
+        return read_workbook(file, options)
+    if members := file.members:
+        raise LinkcastError(f"{file.label} is an archive of {len(members)} files. Unpack it and name one.")
+    text, encoding = as_utf8(file, options.encoding)
+    if _JSON.match(text):
+        return _read_json(file.label, text)
+    table = read_delimited(file.label, text, options, one_column=one_column)
+    if encoding.lower().removesuffix("-sig") in ("ascii", "utf-8") or text.isascii():
+        return table
+    return replace(table, decisions=(f"The text is in {encoding} (--encoding).", *table.decisions))
+
+
+def _read_json(label: str, text: bytes) -> Table:
+    """JSON lines, or one list, of objects or of pairs. Numbers stay as they are spelt, like any cell."""
+    decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str).decode
+    lines = [(number, line) for number, line in enumerate(text.decode().split("\n"), 1) if line.strip()]
+    numbers = None
+    with parsing(label, "JSON"):
+        try:
+            whole = decode(text.decode())
+        except json.JSONDecodeError as error:
+            if error.msg != "Extra data":
+                raise
+            numbers, whole = (
+                [number for number, _ in lines],
+                [_json_line(label, *line, decode) for line in lines],
+            )
+        if isinstance(whole, dict):  # node-link data, as D3 and NetworkX write it
+            whole = next(
+                (whole[key] for key in ("links", "edges") if isinstance(whole.get(key), list)), [whole]
+            )
+        elif whole and not isinstance(whole[0], list | dict):
+            whole = [whole]
+        table = (table_of_records if all(isinstance(row, dict) for row in whole) else table_of_rows)(
+            whole, label
+        )
+    if any(isinstance(cell, list | dict) for column in table.columns[:2] for cell in column.head(100)):
+        raise LinkcastError(
+            f'{label} holds lists where names should be. Give a line per link: {{"source": "Ana", "target": "Bo"}}.'
+        )
+    cells = pl.DataFrame([as_text(column).rename(str(place)) for place, column in enumerate(table.columns)])
+    return replace(table, columns=tidied(cells), rows=pl.Series(numbers) if numbers else table.rows)
+
+
+def _json_line(label: str, number: int, line: str, decode: Any) -> Any:
+    try:
+        return decode(line)
+    except json.JSONDecodeError as error:
+        raise LinkcastError(
+            f"{label}, row {number}: this is not JSON ({error.msg}). Correct or remove it."
+        ) from None
