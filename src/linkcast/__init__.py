@@ -4,10 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from linkcast import datasets as datasets
     from linkcast import models as models
     from linkcast import synthetic as synthetic
     from linkcast.api.predictor import Predictor as Predictor
     from linkcast.api.predictor import fit as fit
+    from linkcast.api.saving import load as load
     from linkcast.errors import LinkcastError as LinkcastError
     from linkcast.graph import Graph as Graph
     from linkcast.graph import Pairs as Pairs
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
     from linkcast.kernels.pool import threads as threads
 
 # Names load on first use, so that `linkcast --help` imports no numeric library.
-_SUBMODULES = ("models", "synthetic")
+_SUBMODULES = ("datasets", "models", "synthetic")
 _HOMES = {
     "Graph": "graph",
     "LinkcastError": "errors",
@@ -24,6 +26,7 @@ _HOMES = {
     "Predictor": "api.predictor",
     "Split": "graph",
     "fit": "api.predictor",
+    "load": "api.saving",
     "read": "io",
     "threads": "kernels.pool",
 }

@@ -19,6 +19,18 @@ def find(indices: Ids, start: int, stop: int, value: int) -> int:
     return start if indices[start] == value else -1
 
 
+@helper
+def count_common(lists: Csr, first: int, second: int) -> int:
+    """How many values two rows share."""
+    indptr, indices = lists
+    if indptr[first + 1] - indptr[first] > indptr[second + 1] - indptr[second]:
+        first, second = second, first
+    count = 0
+    for entry in range(indptr[first], indptr[first + 1]):
+        count += find(indices, indptr[second], indptr[second + 1], indices[entry]) >= 0
+    return count
+
+
 @kernel
 def _find_entries(lists: Csr, rows: Ids, values: Ids, entries: Offsets) -> None:
     for i in range(len(rows)):

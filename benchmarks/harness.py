@@ -1,0 +1,52 @@
+"""What the benchmarks share: timing, the test graph, the data folder and the table that they print."""
+
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+DATA = Path(os.environ.get("LINKCAST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+def data_set(name: str) -> Path:
+    """A data set's folder; without it the benchmark is skipped."""
+    if not (DATA / name).is_dir():
+        print(f"Skipped: {name} is not in the folder that LINKCAST_DATA names.")
+        sys.exit(0)
+    return DATA / name
+
+
+def seconds(job: Callable[[], object], repeats: int = 3, warm: bool = True) -> float:
+    """The median wall time, after one run to warm up."""
+    if warm:
+        job()
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+@cache
+def power_law_links(nodes: int = 100_000, seed: int = 7) -> np.ndarray:
+    """A clustered graph with hubs and about ten links per node, its ids shuffled."""
+    import networkit as nk
+
+    nk.setSeed(seed, False)
+    links = np.array(list(nk.generators.HyperbolicGenerator(nodes, 20, 2.6, 0.3).generate().iterEdges()))
+    used, compact = np.unique(links, return_inverse=True)
+    return np.random.default_rng(seed).permutation(len(used))[compact.reshape(links.shape)]
+
+
+def heading() -> None:
+    print("| Work | linkcast | Peer | Its time | Ratio |\n|---|---|---|---|---|")
+
+
+def row(work: str, ours: float, peer: str, theirs: float) -> None:
+    print(f"| {work} | {ours:.3g} s | {peer} | {theirs:.3g} s | {theirs / ours:.1f}x |", flush=True)

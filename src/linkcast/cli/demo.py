@@ -1,0 +1,21 @@
+"""`linkcast demo`."""
+
+from linkcast.cli.flags import RunFlags
+from linkcast.cli.predict import say_backtest
+from linkcast.cli.summary import summary_lines
+from linkcast.cli.terminal import say, show
+
+
+def demo(run: RunFlags) -> None:
+    """Predict who will write together next in a built-in, synthetic network."""
+    from linkcast.api.predictor import fit
+    from linkcast.io import read
+    from linkcast.synthetic import collaborations
+
+    say("A synthetic network of co-authors; every name is made up.")
+    graph = read(collaborations(seed=run.seed))
+    say(summary_lines(graph)[0])
+    predictor = fit(graph, seed=run.seed)
+    show([predictor.predict(overall=8)])
+    say_backtest(predictor)
+    say("Now try your own table: linkcast predict edges.csv")

@@ -1,0 +1,94 @@
+"""Flags that several commands share, each declared once."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from linkcast.cli.graph_flags import GraphFlags
+from linkcast.cli.terminal import say
+from linkcast.errors import LinkcastError
+
+if TYPE_CHECKING:
+    from linkcast.api.predictor import Predictor
+    from linkcast.graph import Graph
+
+Out = Annotated[Path | None, Option(help="Write the result here, in the format of its extension.")]
+
+
+@dataclass(frozen=True)
+class RunFlags:
+    seed: Annotated[int, Option(min=0, help="The same seed gives the same result.")] = 0
+    threads: Annotated[int | None, Option(min=1, help="By default, every core. It changes no result.")] = None
+
+
+@dataclass(frozen=True)
+class ModelFlags:
+    model: Annotated[
+        str | None,
+        Option(metavar="NAME[:KEY=VALUE,...]", help="One of `linkcast models`.", show_default="auto"),
+    ] = None
+    missing: Annotated[
+        float | None,
+        Option(
+            help="Without dates: the share of true links that probabilities take to be missing.",
+            show_default="0.1",
+        ),
+    ] = None
+    horizon: Annotated[
+        str | None,
+        Option(
+            help="With dates: how far ahead probabilities look, such as '90 days'.",
+            show_default="the span of the latest fifth of the rows",
+        ),
+    ] = None
+
+    def fit(self, graph: "Graph", run: RunFlags) -> "Predictor":
+        from linkcast.api.predictor import fit
+
+        given: dict[str, Any] = {key: value for key, value in vars(self).items() if value is not None}
+        return fit(graph, seed=run.seed, **given)
+
+    def open(self, flags: GraphFlags, run: RunFlags) -> tuple["Graph", Callable[[], "Predictor"]]:
+        """The graph at once and its model on demand, so that other input is checked before the training."""
+        from linkcast.models import resolve
+
+        if not flags.is_saved_model:
+            resolve(self.model or "auto")
+            graph = flags.read()
+            return graph, lambda: self.fit(graph, run)
+        if given := [key for key, value in vars(self).items() if value is not None]:
+            raise LinkcastError(f"A saved model is already fitted: leave --{given[0]} out, or fit it again.")
+        predictor = flags.load()
+        say(f"Loaded {predictor.model.spec}.")
+        return predictor.graph, lambda: predictor
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of a command's dataclass parameters as its own, and apply `--threads`."""
+    parameters = inspect.signature(command).parameters
+    groups: dict[str, Any] = {
+        name: it.annotation for name, it in parameters.items() if is_dataclass(it.annotation)
+    }
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+    flat = [it for name, it in parameters.items() if name not in groups]
+    flat += [it for group in members.values() for it in group.values()]
+
+    @wraps(command)
+    def run(**values: Any) -> None:
+        from linkcast.kernels.pool import threads
+
+        with threads(values.get("threads")):
+            built = {
+                name: group(**{key: values.pop(key) for key in members[name]})
+                for name, group in groups.items()
+            }
+            command(**built, **values)
+
+    run.__signature__ = inspect.Signature([it.replace(kind=it.KEYWORD_ONLY) for it in flat])  # type: ignore[attr-defined]
+    run.__annotations__ = {it.name: it.annotation for it in flat}
+    return run

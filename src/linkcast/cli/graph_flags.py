@@ -1,0 +1,64 @@
+"""GRAPH and the flags that say how to read it, the same on every command."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from linkcast.cli.summary import summary_lines
+from linkcast.cli.terminal import say
+
+if TYPE_CHECKING:
+    from linkcast.api.predictor import Predictor
+    from linkcast.graph import Graph
+
+
+def _flag(*names: str, help: str, metavar: str | None = None) -> Any:
+    return Option(*names, help=help, metavar=metavar, rich_help_panel="Reading the graph", show_default=False)
+
+
+def _column(holds: str) -> Any:
+    return _flag(help=f"The column of {holds}: its name, or its position from 1.", metavar="COLUMN")
+
+
+@dataclass(frozen=True)
+class GraphFlags:
+    graph: Annotated[str, Argument(metavar="GRAPH", help="A table of links, or a saved .linkcast model.")]
+    source: Annotated[str | None, _column("each link's first end")] = None
+    target: Annotated[str | None, _column("each link's second end")] = None
+    time: Annotated[str | None, _column("dates")] = None
+    weight: Annotated[str | None, _column("weights")] = None
+    directed: Annotated[bool, _flag("--directed", help="Links lead from source to target.")] = False
+    bipartite: Annotated[bool, _flag("--bipartite", help="Sources and targets are two kinds of node.")] = (
+        False
+    )
+    nodes: Annotated[Path | None, _flag(help="A table of nodes: id first, then any attributes.")] = None
+    features: Annotated[Path | None, _flag(help="A .npz or .npy matrix with a row per node.")] = None
+    header: Annotated[
+        bool | None, _flag("--header/--no-header", help="Whether the first row names the columns.")
+    ] = None
+    time_format: Annotated[str | None, _flag(help="How dates are spelt, such as %d/%m/%Y.")] = None
+
+    @property
+    def is_saved_model(self) -> bool:
+        return self.graph.lower().endswith(".linkcast")
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that no output may replace."""
+        return [Path(self.graph), *filter(None, (self.nodes, self.features))]
+
+    def read(self, quiet: bool = False) -> "Graph":
+        from linkcast.io import read
+
+        options = dict(vars(self))
+        graph = read(options.pop("graph"), **options)
+        for line in () if quiet else summary_lines(graph):
+            say(line)
+        return graph
+
+    def load(self) -> "Predictor":
+        from linkcast.api.saving import load
+
+        return load(self.graph)

@@ -1,0 +1,58 @@
+"""`linkcast predict`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from linkcast.cli.flags import ModelFlags, Out, RunFlags
+from linkcast.cli.graph_flags import GraphFlags
+from linkcast.cli.terminal import deliver, say
+
+if TYPE_CHECKING:
+    from linkcast.api.predictor import Predictor
+
+
+def predict(
+    flags: GraphFlags,
+    model: ModelFlags,
+    run: RunFlags,
+    top: Annotated[int, Option(min=1, help="Suggestions per node.")] = 10,
+    names: Annotated[
+        list[str] | None, Option("--for", metavar="NAME", help="Only for this node. Repeat for more.")
+    ] = None,
+    for_file: Annotated[Path | None, Option(help="Only for the nodes that this file lists.")] = None,
+    overall: Annotated[
+        int | None, Option(min=1, metavar="N", help="The N likeliest links of the whole graph instead.")
+    ] = None,
+    out: Out = None,
+) -> None:
+    """Suggest each node's likeliest new links, with a probability, a reason and a back-test."""
+    from linkcast.api.predictor import find_sources
+    from linkcast.io import check_output, read_names
+
+    if out is not None:
+        check_output(out, [*flags.inputs, *filter(None, [for_file])])
+    graph, fitted = model.open(flags, run)
+    sources = [name.strip() for name in names] if names else None
+    if for_file is not None:
+        sources = [*(sources or []), *map(str, read_names(for_file, graph))]
+    find_sources(graph, sources)  # a misspelt name should not wait for the training
+    predictor = fitted()
+    deliver(predictor.predict_blocks(top, sources=sources, overall=overall), out, graph)
+    say_backtest(predictor)
+
+
+def say_backtest(predictor: "Predictor") -> None:
+    if predictor.backtest is None:
+        say("Back-test: the graph has too few links to hide some and tell how often such a list is right.")
+    else:
+        say(str(predictor.backtest))
+    say_probability(predictor)
+
+
+def say_probability(predictor: "Predictor") -> None:
+    if predictor.backtest is None or predictor.calibration is None:
+        say("Probabilities are left empty: the graph is too small to tell.")
+    else:
+        say(f"A probability is the chance that {predictor.backtest.chance_of}.")

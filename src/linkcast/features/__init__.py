@@ -1,0 +1,1 @@
+"""What can be measured about nodes, links and pairs."""

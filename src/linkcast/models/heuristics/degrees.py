@@ -1,0 +1,92 @@
+"""Heuristics that favour well-connected nodes, near or far."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from linkcast.arrays import Array, Floats, Ids
+from linkcast.candidates import by_degree, leading
+from linkcast.graph import Graph, Pairs, Scored
+from linkcast.kernels.paths import shared_neighbors
+from linkcast.models.base import Evidence, Model, Scorer, State, top_of
+
+
+class Popularity(Model):
+    """The target's degree, whoever asks: the baseline that every method should beat."""
+
+    name = "popularity"
+
+    def scorer(self, graph: Graph, state: State) -> Scorer:
+        return _DegreeScorer(graph, lambda source, target: target)
+
+
+class PreferentialAttachment(Model):
+    """The product of the two degrees (Barabási et al. 2002)."""
+
+    name = "preferential_attachment"
+    symmetric = True
+
+    def scorer(self, graph: Graph, state: State) -> Scorer:
+        return _DegreeScorer(graph, np.multiply)
+
+
+class TotalNeighbors(Model):
+    """The number of nodes linked to either end, |N(u) ∪ N(v)|."""
+
+    name = "total_neighbors"
+    symmetric = True
+
+    def scorer(self, graph: Graph, state: State) -> Scorer:
+        return _UnionScorer(graph, np.add)
+
+
+class _DegreeScorer(Scorer):
+    """A score that rises with the target's degree, so the best targets lead the list by degree."""
+
+    evidence = Evidence.DEGREES
+    block_pairs = 200_000
+    block_sources = 2000
+
+    def __init__(self, graph: Graph, combine: Callable[[Array, Array], Array]) -> None:
+        super().__init__(graph)
+        self._combine = combine
+        self._order = by_degree(graph)
+
+    def score(self, pairs: Pairs) -> Floats:
+        source, target = pairs.ends
+        return self._combine(self.graph.degree[source], self.graph.degree[target]).astype(np.float64)
+
+    def top(self, sources: Ids, k: int) -> Scored:
+        pairs = leading(self.graph, self._order, sources, self._depth(sources, k))
+        scored = Scored(pairs, self.score(pairs))
+        return top_of(scored.where(scored.scores > 0), k)
+
+    def _depth(self, sources: Ids, k: int) -> Array:
+        """How far down the list a source's best `k` can be: past itself and its known links."""
+        return k + 1 + self.graph.degree[sources]
+
+
+class _UnionScorer(_DegreeScorer):
+    block_pairs = 50_000
+    block_sources = 100
+
+    def score(self, pairs: Pairs) -> Floats:
+        lists = self.graph.neighbors
+        common, _ = shared_neighbors(lists, lists, self.graph.degree, pairs.sources, pairs.lists)
+        return super().score(pairs) - common
+
+    def _depth(self, sources: Ids, k: int) -> Array:
+        """Overlap costs a target at most the source's degree, and only within two steps of it."""
+        plain = super()._depth(sources, k)
+        falling = self._negated_degrees
+        overtaking = np.searchsorted(falling, falling.take(plain - 1, mode="clip") + plain - k - 1, "right")
+        return np.minimum(overtaking, plain + self._two_step_walks[sources])
+
+    @cached_property
+    def _negated_degrees(self) -> Array:
+        return -self.graph.degree[self._order]
+
+    @cached_property
+    def _two_step_walks(self) -> Array:
+        return (self.graph.matrix(self.graph.neighbors) @ self.graph.degree).astype(np.int64)

@@ -1,0 +1,57 @@
+"""Rooted PageRank."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkcast.arrays import Floats, Ids
+from linkcast.graph import Graph, Pairs, Scored
+from linkcast.kernels.pagerank import Surfer, score_pagerank, top_pagerank
+from linkcast.kernels.select import Barred
+from linkcast.models.base import Evidence, Scorer, State
+from linkcast.models.heuristics.walks import Weighable
+
+
+@dataclass(frozen=True)
+class RootedPageRank(Weighable):
+    """The time that a restarting walk from either end spends at the other (Liben-Nowell and Kleinberg 2007).
+
+    The score is π_u(v) + π_v(u), or π_u(v) alone on a directed graph, where a dead end restarts the walk.
+    On an undirected graph without weights π_u(v) falls short by at most tolerance × d(v), so the score
+    is symmetric only that far.
+    """
+
+    name = "rooted_pagerank"
+
+    restart: float = 0.15
+    tolerance: float = 1e-4
+
+    def __post_init__(self) -> None:
+        self.require(0.001 <= self.restart < 1, "restart", "from 0.001 to below 1")
+        self.require(1e-15 <= self.tolerance < 1, "tolerance", "from 1e-15 to below 1")
+
+    def scorer(self, graph: Graph, state: State) -> Scorer:
+        links, weights = graph.successors, self.weights(graph)
+        strength = np.bincount(links.entry_rows, weights, graph.size) if len(weights) else links.sizes
+        limit = self.tolerance * np.maximum(links.sizes, 1)
+        surfer = Surfer(
+            links, weights, strength.astype(float), limit, float(self.restart), not graph.directed
+        )
+        return _PageRankScorer(graph, surfer)
+
+
+class _PageRankScorer(Scorer):
+    evidence = Evidence.ARROWS
+    block_pairs = 1000
+
+    def __init__(self, graph: Graph, surfer: Surfer) -> None:
+        super().__init__(graph)
+        self._surfer = surfer
+
+    def score(self, pairs: Pairs) -> Floats:
+        return score_pagerank(self._surfer, pairs.sources, pairs.lists)
+
+    def top(self, sources: Ids, k: int) -> Scored:
+        barred = Barred(self.graph.successors, self.graph.is_target)
+        lists, scores = top_pagerank(self._surfer, barred, sources, k)
+        return Scored(Pairs(sources, *lists), scores)

@@ -1,0 +1,3 @@
+"""Models that need torch, which nothing else imports."""
+
+NEURAL_MODELS: dict[str, str] = {}

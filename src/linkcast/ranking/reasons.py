@@ -1,0 +1,105 @@
+"""A short, true reason per suggestion, in the user's own names, from the evidence that the score used."""
+
+import numpy as np
+import polars as pl
+
+from linkcast.arrays import Csr, Ids
+from linkcast.graph import Graph, Pairs
+from linkcast.kernels.paths import shared_neighbors, shortest_paths
+from linkcast.models import Evidence, Scorer
+
+_NAMED = 3
+# Further than this a path says little, unless paths are all that the model knows.
+_NEAR = 5
+
+
+def reasons(scorer: Scorer, pairs: Pairs) -> pl.Series:
+    """For each pair the first that holds of: a link in reverse, shared neighbours, a path, similar
+    attributes, the target's popularity."""
+    graph, evidence = scorer.graph, scorer.evidence
+    found = pl.Series("reason", [None], pl.String).new_from_index(0, len(pairs))
+    for needs, phrase in (
+        (Evidence.PATHS, _reverse_link),
+        (Evidence.PATHS | Evidence.ARROWS, _shared),
+        (Evidence.PATHS | Evidence.ARROWS, _path),
+        (Evidence.ATTRIBUTES, _alike),
+        (~Evidence(0), _popular),
+    ):
+        if evidence & needs and found.null_count():
+            open_ = found.is_null().to_numpy()
+            if (phrases := phrase(scorer, graph, pairs.where(open_))) is not None:
+                found = found.scatter(np.flatnonzero(open_), phrases)
+    return found
+
+
+def directions(scorer: Scorer) -> tuple[Csr, Csr]:
+    """The lists that the scorer's paths follow, from the source and from the target."""
+    graph = scorer.graph
+    if Evidence.PATHS in scorer.evidence:
+        return graph.neighbors, graph.neighbors
+    return graph.successors, graph.predecessors
+
+
+def _reverse_link(scorer: Scorer, graph: Graph, pairs: Pairs) -> pl.Series | None:
+    if not graph.directed:
+        return None
+    source, target = pairs.ends
+    columns = {
+        "back": graph.has_link(target, source),
+        "u": graph.nodes.labels(source),
+        "v": graph.nodes.labels(target),
+    }
+    return _phrase(columns, pl.when("back").then(pl.format("{} already links to {}", "v", "u")))
+
+
+def _shared(scorer: Scorer, graph: Graph, pairs: Pairs) -> pl.Series | None:
+    if graph.bipartite:
+        return None
+    count, named = shared_neighbors(*directions(scorer), graph.degree, pairs.sources, pairs.lists, _NAMED)
+    rest = pl.when(pl.col("count") > _NAMED).then(pl.format(" and {} more", pl.col("count") - _NAMED))
+    text = pl.format("{} shared: {}{}", "count", "names", rest.otherwise(pl.lit("")))
+    return _phrase(
+        {"count": count, "names": _joined(graph, named, ", ")}, pl.when(pl.col("count") > 0).then(text)
+    )
+
+
+def _path(scorer: Scorer, graph: Graph, pairs: Pairs) -> pl.Series:
+    limit = _NEAR if scorer.evidence & (Evidence.DEGREES | Evidence.ATTRIBUTES) else graph.size
+    steps, between = shortest_paths(*directions(scorer), *pairs.ends, limit, _NEAR - 1)
+    via = (
+        pl.when(pl.col("steps").is_between(2, _NEAR))
+        .then(pl.format(", via {}", "names"))
+        .otherwise(pl.lit(""))
+    )
+    text = pl.when(pl.col("steps") > 1).then(pl.format("{} steps away{}", "steps", via))
+    return _phrase({"steps": steps, "names": _joined(graph, between, " then ")}, text)
+
+
+def _alike(scorer: Scorer, graph: Graph, pairs: Pairs) -> pl.Series | None:
+    return None
+
+
+def _popular(scorer: Scorer, graph: Graph, pairs: Pairs) -> pl.Series:
+    degree = pl.col("degree")
+    text = (
+        pl.when(degree > np.median(graph.degree[graph.targets]))
+        .then(
+            pl.format(
+                "popular: {} link{}", degree, pl.when(degree > 1).then(pl.lit("s")).otherwise(pl.lit(""))
+            )
+        )
+        .otherwise(pl.lit("no close connection"))
+    )
+    return _phrase({"degree": graph.degree[pairs.targets]}, text)
+
+
+def _joined(graph: Graph, nodes: Ids, separator: str) -> pl.Series:
+    """The names in each row of a matrix padded with -1."""
+    columns = [
+        graph.nodes.labels(np.maximum(column, 0)).set(pl.Series(column < 0), None) for column in nodes.T
+    ]
+    return pl.select(pl.concat_str(columns, separator=separator, ignore_nulls=True)).to_series()
+
+
+def _phrase(columns: dict[str, object], text: pl.Expr) -> pl.Series:
+    return pl.DataFrame(columns).select(text).to_series()
