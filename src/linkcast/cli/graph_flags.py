@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from linkcast.cli.summary import summary_lines
 from linkcast.cli.terminal import say
+from linkcast.errors import LinkcastError
 
 if TYPE_CHECKING:
     from linkcast.api.predictor import Predictor
@@ -18,27 +19,45 @@ def _flag(*names: str, help: str, metavar: str | None = None) -> Any:
     return Option(*names, help=help, metavar=metavar, rich_help_panel="Reading the graph", show_default=False)
 
 
-def _column(holds: str) -> Any:
-    return _flag(help=f"The column of {holds}: its name, or its position from 1.", metavar="COLUMN")
+def _column(holds: str, other: str = "") -> Any:
+    return _flag(help=f"The column of {holds}: its name, or its position from 1{other}.", metavar="COLUMN")
 
 
 @dataclass(frozen=True)
 class GraphFlags:
-    graph: Annotated[str, Argument(metavar="GRAPH", help="A table of links, or a saved .linkcast model.")]
+    graph: Annotated[
+        str,
+        Argument(
+            metavar="GRAPH",
+            help="A table of links, a graph file, a saved .linkcast model, - for standard input, "
+            "or one of the data sets cora, citeseer and pubmed.",
+        ),
+    ]
     source: Annotated[str | None, _column("each link's first end")] = None
     target: Annotated[str | None, _column("each link's second end")] = None
-    time: Annotated[str | None, _column("dates")] = None
-    weight: Annotated[str | None, _column("weights")] = None
-    directed: Annotated[bool, _flag("--directed", help="Links lead from source to target.")] = False
-    bipartite: Annotated[bool, _flag("--bipartite", help="Sources and targets are two kinds of node.")] = (
-        False
-    )
+    time: Annotated[str | None, _column("dates", ", or 'none'")] = None
+    weight: Annotated[str | None, _column("weights", ", or 'none'")] = None
+    directed: Annotated[
+        bool | None, _flag("--directed/--undirected", help="Whether links lead from source to target.")
+    ] = None
+    bipartite: Annotated[
+        bool | None, _flag("--bipartite/--no-bipartite", help="Whether the two ends are two kinds of node.")
+    ] = None
     nodes: Annotated[Path | None, _flag(help="A table of nodes: id first, then any attributes.")] = None
     features: Annotated[Path | None, _flag(help="A .npz or .npy matrix with a row per node.")] = None
     header: Annotated[
         bool | None, _flag("--header/--no-header", help="Whether the first row names the columns.")
     ] = None
     time_format: Annotated[str | None, _flag(help="How dates are spelt, such as %d/%m/%Y.")] = None
+    separator: Annotated[str | None, _flag(help="What parts the cells: a character, 'tab' or 'space'.")] = (
+        None
+    )
+    decimal: Annotated[str | None, _flag(help="The decimal mark: '.' or ','.")] = None
+    encoding: Annotated[str | None, _flag(help="The text's encoding, such as cp1252.")] = None
+    sheet: Annotated[str | None, _flag(help="A workbook's sheet: its name, or its position from 1.")] = None
+    name_by: Annotated[
+        str | None, _flag(help="In a graph file, the attribute that names nodes, or 'id'.")
+    ] = None
 
     @property
     def is_saved_model(self) -> bool:
@@ -61,4 +80,7 @@ class GraphFlags:
     def load(self) -> "Predictor":
         from linkcast.api.saving import load
 
+        if given := [key for key, value in vars(self).items() if key != "graph" and value is not None]:
+            flag = given[0].replace("_", "-")
+            raise LinkcastError(f"A saved model holds its graph as it was read: leave --{flag} out.")
         return load(self.graph)

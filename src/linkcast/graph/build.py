@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from linkcast.arrays import Floats, Ids, as_ids
+from linkcast.arrays import Floats, Ids, run_starts
 from linkcast.errors import LinkcastError
 from linkcast.graph.clock import Clock
 from linkcast.graph.graph import Graph, Reading, Rows
@@ -78,7 +78,7 @@ def _as_names(given: list[pl.Series]) -> tuple[tuple[pl.Series, ...], dict[str, 
 
 def _own_ids(names: pl.Series, given: list[pl.Series], own: dict[str, Any] | None) -> pl.Series | None:
     if own is not None:
-        return objects([own[name] for name in names])
+        return objects([own.get(name, name) for name in names])
     columns = [column.rename("id") for column in given if len(column)]
     if len({column.dtype for column in columns}) != 1 or columns[0].dtype == names.dtype:
         return None
@@ -91,15 +91,48 @@ def _numbered(*columns: pl.Series) -> tuple[pl.Series, list[Ids]]:
 
     Shorter names come first, which orders numbers alike whether they come as text or not.
     """
-    cells = pl.concat([column.rename("name") for column in columns])
-    names = cells.unique().drop_nulls()
+    names, codes = _factorized(pl.concat([column.rename("name") for column in columns]))
+    key = [pl.col("name")]
     if names.dtype == pl.String:
-        names = names.to_frame().sort(pl.col("name").str.len_bytes(), "name").to_series()
-    else:
-        names = names.sort()
-    places = pl.int_range(len(names), dtype=pl.Int32, eager=True)
-    numbers = as_ids(cells.replace_strict(names, places, default=-1, return_dtype=pl.Int32).to_numpy())
-    return names, np.split(numbers, np.cumsum([len(column) for column in columns[:-1]]))
+        names = _one_spelling(names)
+        key.insert(0, pl.col("name").str.len_bytes())
+    ordered = names.to_frame().with_row_index().drop_nulls().sort(key)
+    is_new = ordered["name"].ne_missing(ordered["name"].shift())
+    place = np.full(len(names), -1, np.int32)
+    place[ordered["index"].to_numpy()] = np.cumsum(is_new.to_numpy()) - 1
+    ends = np.cumsum([len(column) for column in columns[:-1]])
+    return ordered["name"].filter(is_new), np.split(place[codes], ends)
+
+
+def _factorized(cells: pl.Series, seed: int = 0) -> tuple[pl.Series, Ids]:
+    """The distinct values, and each cell's place among them.
+
+    Sorting hashes is several times faster than a hash table, which misses the cache at every cell.
+    """
+    bits = np.uint64(len(cells).bit_length())
+    keys = cells.hash(seed).to_numpy() << bits
+    keys |= np.arange(len(cells), dtype=np.uint64)
+    keys.sort()
+    order = (keys & ((np.uint64(1) << bits) - np.uint64(1))).view(np.int64)
+    keys >>= bits
+    starts = run_starts(keys)
+    values = cells.gather(order[starts]).rechunk()
+    codes = np.empty(len(cells), np.int32)
+    codes[order] = np.cumsum(starts, dtype=np.int32) - np.int32(1)
+    clashes = values.gather(codes.view(np.uint32)).ne_missing(cells).arg_true().to_numpy()
+    if len(clashes):  # unequal values whose hashes agree in the bits that were kept
+        others, places = _factorized(cells.gather(clashes), seed + 1)
+        codes[clashes] = places + len(values)
+        values = pl.concat([values, others])
+    return values, codes
+
+
+def _one_spelling(names: pl.Series) -> pl.Series:
+    """An accent is one character or two, by the program that saved it. A name met both ways is one name."""
+    composed = names.str.normalize("NFC")
+    if (composed == names).all():
+        return names
+    return composed.zip_with(composed.is_duplicated(), names)
 
 
 def _with_attributes(

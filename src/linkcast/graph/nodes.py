@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 import polars as pl
@@ -56,6 +56,9 @@ class Nodes:
 
     def find(self, names: pl.Series, side: Side) -> Ids:
         """The number of each name, or -1 where that side has no such node."""
+        if names.dtype.is_signed_integer() and (table := self._numbers_by_id.get(side)) is not None:
+            ids = names.cast(pl.Int64, strict=False).fill_null(-1).to_numpy()
+            return table.take(ids + 1, mode="clip")
         numbers = np.flatnonzero(self.on(side))
         known = self.names if len(numbers) == len(self) else self.names.gather(numbers)
         if self.own_ids is not None and self.own_ids.dtype == pl.Object:
@@ -69,8 +72,20 @@ class Nodes:
         return found
 
     @cached_property
+    def _numbers_by_id(self) -> dict[Side, Ids]:
+        """Where ids are small integers, each side's numbers at id + 1, with -1 at either end."""
+        if not self.names.dtype.is_integer() or not self.names.is_between(0, 16 * len(self)).all():
+            return {}
+        ids, tables = self.names.cast(pl.Int64).fill_null(-1).to_numpy(), {}
+        for side in get_args(Side):
+            numbers = np.flatnonzero(self.on(side) & (ids >= 0))
+            tables[side] = np.full(ids.max(initial=0) + 3, -1, np.int32)
+            tables[side][ids[numbers] + 1] = numbers
+        return tables
+
+    @cached_property
     def _name_of(self) -> dict[Any, str]:
-        return dict(zip(self.ids(np.arange(len(self))), self.names, strict=True))
+        return dict(zip(self.ids(np.arange(len(self))).to_list(), self.names, strict=True))
 
     def require(self, names: pl.Series, side: Side) -> Ids:
         """As `find`, but an unknown name is an error that offers the nearest ones."""

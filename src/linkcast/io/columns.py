@@ -11,7 +11,7 @@ from linkcast.io.options import Column, Options
 from linkcast.io.table import NUMBER, Table, all_match, shown
 
 _SAMPLE_ROWS = 2000
-_SAY_WHICH = "name the two ends with --source and --target"
+SAY_WHICH = "name the two ends with --source and --target"
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def _without_index(table: Table, free: list[int]) -> list[int]:
     if second.is_in(third.implode()).any() and (is_id or (counts and not all_match(second, NUMBER))):
         return free[1:]
     if is_id and counts and len(first) > 2 and not second.is_in(first.implode()).all():
-        raise LinkcastError(f"{table.label}: {shown(name)} may number the rows or name nodes; {_SAY_WHICH}.")
+        raise LinkcastError(f"{table.label}: {shown(name)} may number the rows or name nodes; {SAY_WHICH}.")
     return free
 
 
@@ -157,81 +157,6 @@ def without_remarks(table: Table, roles: Roles) -> Table:
     spaced = first.str.contains(r"^(?:(?:#+|%+|//)(?: |$)|[#%]{2}|```)") & ~first.is_in(ends[1].implode())
     numbered = all_match(first.filter(~marked), r"^\d+$") and marked.sum() < len(table) / 2
     return table.without(marked if numbered else spaced | (marked & ends[1].is_null()), "comments")
-
-
-def check_shape(table: Table, roles: Roles) -> None:
-    """Refuse rows that hold more than a link, which would be misread as one."""
-    if table.typed or table.width < 3 or not len(table):
-        return
-    last = table.columns[-1]
-    if table.separator == " " and all_match(table.columns[2], r"^\{"):
-        return  # NetworkX writes each link's attributes as a dictionary
-    if table.separator and table.header and not table.header[-1]:
-        named = max(place for place, name in enumerate(table.header) if name or not place) + 1
-        extra = table.columns[named]
-        if named > 1 and not (named == 2 and not extra.has_nulls() and all_match(extra, NUMBER)):
-            longer = pl.select(pl.any_horizontal(c.is_not_null() for c in table.columns[named:])).to_series()
-            if longer.any() and not (
-                table.separator != " " and roles.target < named - 1 and _is_note(table, named, roles)
-            ):
-                raise table.error(
-                    longer.arg_true()[0],
-                    f"there are more cells than the header's {named}. Put quotes around a name or number that "
-                    "holds the separator, or give every column a name.",
-                )
-    if not roles.by_position:
-        return
-    if _lists_neighbours(table, roles):
-        raise LinkcastError(
-            f"{table.label} looks like an adjacency list, with several neighbours in a row, which linkcast "
-            f"does not read. Give a row per link, or if it has that, {_SAY_WHICH}."
-        )
-    if table.header is None and table.separator and last.has_nulls():
-        third = table.columns[2]
-        rare = last.count() < len(table) / 2
-        spilt = table.separator == " " or (table.width == 3 and rare)
-        if spilt and not all(all_match(end, NUMBER) for end in (third, last)):
-            raise table.error(
-                (last.is_not_null() if rare else last.is_null()).arg_true()[0],
-                "this row has another number of cells than most. Put quotes around names that hold the "
-                f"separator, or {_SAY_WHICH}.",
-            )
-
-
-def _is_note(table: Table, named: int, roles: Roles) -> bool:
-    """Whether the surplus cells spill from a last column of free text, which harms no link."""
-    used = (roles.source, roles.target, roles.time, roles.weight)
-    return named - 1 not in used and not roles.by_position and table.columns[named].str.contains(" ").all()
-
-
-def _lists_neighbours(table: Table, roles: Roles) -> bool:
-    """Whether the cells after the two ends are nodes as well."""
-    rest = [
-        p
-        for p in range(max(roles.source, roles.target) + 1, table.width)
-        if p not in (roles.time, roles.weight)
-    ]
-    if not rest:
-        return False
-    first, second = table.columns[roles.source], table.columns[roles.target]
-    further = [table.columns[place].head(_SAMPLE_ROWS) for place in rest[:50]]
-    cells = pl.concat(further).drop_nulls()
-    if cells.is_empty():
-        return False
-    ragged = len({column.null_count() for column in (second.head(_SAMPLE_ROWS), *further)})
-    once_each = first.head(_SAMPLE_ROWS).is_unique().all()
-    if table.header is None and ragged > 2 and len(further) > 2 and (once_each or all_match(cells, r"^\d+$")):
-        return True
-    if all_match(cells, NUMBER) and not (
-        table.header is None and (ragged > 1 or (once_each and len(rest) > 1))
-    ):
-        return False
-    wanted = cells.unique().implode()
-    nodes = pl.concat([end.filter(end.is_in(wanted)).unique() for end in (first, second)])
-    share = cells.is_in(nodes.implode()).sum() / len(cells)
-    if ragged > 1 and table.header is None:
-        return bool(share >= 0.5 or (once_each and all_match(cells, r"^\d+$")))
-    return bool(share >= 0.9 and cells.n_unique() > 2)
 
 
 def with_clean_ends(table: Table, roles: Roles) -> Table:

@@ -44,7 +44,9 @@ def read_delimited(label: str, text: bytes, options: Options, *, one_column: boo
     # One column more than the sample has, to show any longer row further down.
     width = max(len(split(line, separator)) for line in sample) + 1
     limits.check_cells(label, body.count(b"\n"), width, len(text))
-    columns = tidied(_parse(label, body, separator, width, start))
+    cells = _parse(label, body, separator, width, start)
+    untidy = not body.isascii() or any(mark.encode() in body for mark in ' \t"' if mark != separator)
+    columns = tidied(cells) if untidy else cells.get_columns()
     rows = pl.int_range(start + 1, start + 1 + len(columns[0]), dtype=pl.UInt32, eager=True)
 
     comments = tuple(line.strip() for line in lines[first:start] if line.strip())
@@ -184,7 +186,7 @@ def _loose_records(label: str, text: str, separator: str, lines_above: int) -> l
             done = reader.line_num
     except csv.Error:
         raise LinkcastError(
-            f'{label}, row {lines_above + done + 1}: a quote (") opens and does not close, or a cell is longer '
-            f"than {csv.field_size_limit():,} characters. Close the quote, or remove it."
+            f'{label}, row {lines_above + done + 1}: a quote (") opens and does not close, or a cell is '
+            f"longer than {csv.field_size_limit():,} characters. Close the quote, or remove it."
         ) from None
     return records

@@ -5,13 +5,15 @@ import gzip
 import io
 import lzma
 import os
+import re
 import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path, PurePath
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 from typing import IO, Any
 
 import polars as pl
@@ -19,20 +21,52 @@ import polars as pl
 from linkcast.errors import LinkcastError, did_you_mean
 from linkcast.io import limits
 
-_UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ\0": lzma.open}
-_PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_UNPACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, rb"\xfd7zXZ\0": lzma.open}
+_ASCII_SAMPLE = 4096
+# What today's systems save tables in. Rarer encodings would only add wrong guesses; --encoding takes any.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "mac-roman", "koi8-r"),
+    *("gb18030", "big5hkscs", "cp932", "euc-jp", "cp949"),
+)
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError)
 
 
 @dataclass(frozen=True)
 class File:
     label: str
     """What messages call it."""
-    suffix: str
-    """Its extension in lower case, without that of any compression."""
     data: bytes
+    given_encoding: str | None = None
 
-    @property
+    @cached_property
+    def encoding(self) -> str | None:
+        """As given, or as detected; None if this is not text."""
+        import chardet
+
+        if self.given_encoding:
+            return self.given_encoding
+        # An accent may first come on the last row; plain ASCII has no more to tell than its start does.
+        reach = _ASCII_SAMPLE if self.data.isascii() else len(self.data)
+        return chardet.detect(self.data, max_bytes=reach, include_encodings=_ENCODINGS)["encoding"]
+
+    @cached_property
+    def text(self) -> bytes:
+        """The contents in UTF-8, with Unix line ends."""
+        if self.encoding is None:
+            raise LinkcastError(
+                f"{self.label} is not text, nor a format linkcast reads. Save it as CSV or give --encoding."
+            )
+        try:
+            as_is = self.encoding == "ascii" and not self.given_encoding
+            text = self.data if as_is else self.data.decode(self.encoding).removeprefix("\ufeff").encode()
+        except (LookupError, ValueError) as error:
+            raise LinkcastError(
+                f"{self.label} is not {self.encoding} text ({error}). Give --encoding."
+            ) from None
+        return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+
+    @cached_property
     def members(self) -> list[str]:
         """The names inside, if this is a zip archive, as workbooks and .npz files are."""
         if not self.data.startswith(b"PK\x03\x04"):
@@ -46,7 +80,7 @@ def is_file(data: object) -> bool:
     return isinstance(data, str | os.PathLike | io.IOBase)
 
 
-def open_file(where: "str | os.PathLike[str] | IO[Any]") -> File:
+def open_file(where: "str | os.PathLike[str] | IO[Any]", encoding: str | None = None) -> File:
     """The contents of a path, of an open file, or of standard input for '-'."""
     if not isinstance(where, str | os.PathLike):
         label, content = str(getattr(where, "name", "the stream")), where.read()
@@ -54,10 +88,10 @@ def open_file(where: "str | os.PathLike[str] | IO[Any]") -> File:
         label, content = "standard input", sys.stdin.buffer.read()
     else:
         label, content = str(where), _read_path(Path(where).expanduser())
-    file = _unpacked(label, content.encode() if isinstance(content, str) else content)
+    file = _unpacked(File(label, content.encode() if isinstance(content, str) else content))
     if not file.data or file.data.isspace():
         raise LinkcastError(f"{label} is empty. Give a table with a row per link, such as 'Ana,Bo'.")
-    return file
+    return replace(file, given_encoding=encoding)
 
 
 def _read_path(path: Path) -> bytes:
@@ -72,19 +106,21 @@ def _read_path(path: Path) -> bytes:
         raise LinkcastError(f"{path} cannot be read: {getattr(error, 'strerror', error)}.") from None
 
 
-def _unpacked(label: str, data: bytes) -> File:
-    name = PurePath(label.lower())
-    file = File(label, (PurePath(name.stem) if name.suffix in _PACKED_SUFFIXES else name).suffix, data)
-    opener = next((opener for magic, opener in _UNPACKERS.items() if data.startswith(magic)), None)
+def _unpacked(file: File) -> File:
+    """The one file inside, if this is a compressed file or a zip archive of one."""
+    label, packed = file.label, io.BytesIO(file.data)
+    opener = next((opener for magic, opener in _UNPACKERS.items() if re.match(magic, file.data)), None)
     try:
         if opener:
-            with opener(io.BytesIO(data)) as stream:
-                return File(label, file.suffix, _drained(label, stream, len(data)))
-        if len(members := file.members) == 1 and not members[0].endswith(".npy"):
-            with parsing(label, "a zip archive"), zipfile.ZipFile(io.BytesIO(data)) as archive:
-                return File(label, PurePath(members[0].lower()).suffix, archive.read(members[0]))
+            with opener(packed) as stream:
+                file = File(label, _drained(label, stream, len(file.data)))
     except _DAMAGE as error:
         raise LinkcastError(f"{label} is cut short or damaged ({error}). Copy it again.") from None
+    if not opener and len(file.members) == 1 and not file.members[0].endswith(".npy"):
+        with parsing(label, "a zip archive"), zipfile.ZipFile(packed) as archive:
+            file = File(label, archive.read(file.members[0]))
+    if file.data[257:263] in (b"ustar\0", b"ustar "):
+        raise LinkcastError(f"{label} is a tar archive. Unpack it, and name the file of links.")
     return file
 
 
@@ -93,24 +129,6 @@ def _drained(label: str, stream: IO[bytes], packed_bytes: int) -> bytes:
     while whole.write(stream.read(1 << 24)):
         limits.check_unpacked(label, whole.tell(), packed_bytes)
     return whole.getvalue()
-
-
-def as_utf8(file: File, encoding: str | None) -> tuple[bytes, str]:
-    """The file's text in UTF-8 with Unix line ends, and the encoding that it had."""
-    import chardet
-
-    encoding = (
-        encoding or chardet.detect(file.data, max_bytes=len(file.data), prefer_superset=True)["encoding"]
-    )
-    if encoding is None:
-        raise LinkcastError(
-            f"{file.label} is not text, nor a format that linkcast reads. Save it as CSV, or give --encoding."
-        )
-    try:
-        text = file.data.decode(encoding).removeprefix("\ufeff").encode()
-    except (LookupError, UnicodeError) as error:
-        raise LinkcastError(f"{file.label} is not {encoding} text ({error}). Give --encoding.") from None
-    return (text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text), encoding
 
 
 @contextmanager

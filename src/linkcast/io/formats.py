@@ -1,12 +1,87 @@
-"""Which reader an input goes to."""
+"""Which reader an input goes to. A file is known by its contents, since extensions often mislead."""
 
+import re
+from collections.abc import Callable
 from typing import Any
 
+from linkcast.errors import LinkcastError
+from linkcast.io import graph_files, matrices, networks
+from linkcast.io.files import File, is_file, open_file
+from linkcast.io.frames import is_a, table_of_object
 from linkcast.io.header import with_header
 from linkcast.io.links import Links, links_of_table
+from linkcast.io.matrix_tables import links_of_matrix_table
 from linkcast.io.options import Options
-from linkcast.io.tables import read_table
+from linkcast.io.table import Table
+from linkcast.io.tables import is_binary_table, table_of_file
+
+_OPENING_BYTES = 1 << 16
+_READERS: dict[bytes, Callable[[File, Options], Links]] = {
+    rb"\s*%%?MatrixMarket\s": matrices.read_matrix_market,
+    rb"\s*<(?:\?xml|!--|!doctype|graphml|gexf|html)": graph_files.read_xml,
+    rb"(?:\s*%.*\n)*+\s*(?:\*network.*\n(?:\s*%.*\n)*+\s*)?\*vertices\s": graph_files.read_pajek,
+    rb"(?:\s*(?:#|Creator\s|Version\s).*\n)*+\s*graph\s*\[": graph_files.read_gml,
+    rb'(?s)\s*\{(?=.*?"(?:nodes|links|edges)"\s*:\s*\[)': graph_files.read_node_link,
+}
+_FOREIGN = {
+    rb"(?:\s*(?://|#).*\n)*+\s*(?:strict\s+)?(?:di)?graph\b[^\n,;\t]*\n?\s*\{": "a Graphviz DOT file",
+    rb"\s*dl[\s,]+n[rcm]?\s*=": "a UCINET DL file",
+    rb"nodedef>": "a GDF file",
+    rb"(?:c\b.*\n)*+p (?:edge|col|sp|max|min|tw) \d+ \d+": "a DIMACS file",
+    rb"\s*\(tlp ": "a Tulip file",
+    rb"\s*(?:#.*\n)*+LEDA\.GRAPH": "a LEDA file",
+    rb"%PDF-": "a PDF document",
+}
 
 
-def links_of(data: Any, options: Options, bipartite: bool) -> Links:
-    return links_of_table(with_header(read_table(data, "the data", options), options, "links"), options)
+def links_of(data: Any, options: Options) -> Links:
+    if is_file(data):
+        return _of_file(open_file(data, options.encoding), options)
+    if is_a(data, "networkx", "Graph"):
+        return networks.links_of_networkx(data, options)
+    if is_a(data, "igraph", "Graph"):
+        return networks.links_of_igraph(data, options)
+    if is_a(data, "torch_geometric.data.data", "BaseData"):
+        return matrices.links_of_geometric(data, options)
+    if is_a(data, "torch", "Tensor"):
+        data = matrices.array_of_tensor(data)
+    if matrices.is_matrix(data, options):
+        return matrices.links_of_matrix("the matrix", data, options)
+    if is_a(data, "pandas", "DataFrame") and _index_holds_ids(data):
+        data = data.rename(columns=str).reset_index(allow_duplicates=True)
+    return _of_table(table_of_object(data, "the data", pairs=True), options)
+
+
+def _index_holds_ids(frame: Any) -> bool:
+    """As it does in an adjacency matrix, a cross table, or the result of grouping by both ends."""
+    index, names = frame.index, frame.columns
+    if len(index) > 2 and len(index) == len(names) and set(index) == set(names):
+        return True
+    return index.nlevels > 1 or (index.name is not None and (names.name is not None or len(names) == 1))
+
+
+def _of_file(file: File, options: Options) -> Links:
+    if "linkcast.json" in file.members:
+        raise LinkcastError(f"{file.label} is a saved model, not a table of links. Open it with lc.load.")
+    if matrices.holds_array(file):
+        array = matrices.load_matrix(file)
+        if matrices.is_matrix(array, options):
+            return matrices.links_of_matrix(file.label, array, options).as_text()
+        return _of_table(table_of_object(array, file.label, pairs=True), options).as_text()
+    if not is_binary_table(file):
+        opening = file.text[:_OPENING_BYTES]
+        for pattern, reader in _READERS.items():
+            if re.match(pattern, opening, re.IGNORECASE):
+                return reader(file, options).as_text()
+        for pattern, kind in _FOREIGN.items():
+            if re.match(pattern, opening, re.IGNORECASE):
+                raise LinkcastError(
+                    f"{file.label} is {kind}, which linkcast does not read. "
+                    "Export it as GraphML, or as CSV with a row per link."
+                )
+    return _of_table(table_of_file(file, options), options)
+
+
+def _of_table(table: Table, options: Options) -> Links:
+    table = with_header(table, options, "links")
+    return links_of_matrix_table(table, options) or links_of_table(table, options)

@@ -12,6 +12,7 @@ from linkcast.errors import LinkcastError
 from linkcast.graph.nodes import column_of
 from linkcast.io import limits
 from linkcast.io.table import Table
+from linkcast.io.vocabulary import named
 
 
 def is_a(data: object, module: str, name: str) -> bool:
@@ -19,7 +20,8 @@ def is_a(data: object, module: str, name: str) -> bool:
     return module in sys.modules and isinstance(data, getattr(sys.modules[module], name))
 
 
-def table_of_object(data: Any, label: str) -> Table:
+def table_of_object(data: Any, label: str, *, pairs: bool = False) -> Table:
+    """With `pairs`, a long array of two rows holds a pair in each column, as PyTorch Geometric's do."""
     if isinstance(data, pl.LazyFrame):
         data = data.collect()
     if is_a(data, "torch", "Tensor"):
@@ -37,6 +39,8 @@ def table_of_object(data: Any, label: str) -> Table:
     if isinstance(data, np.ndarray) and data.dtype.names:
         return table_of_frame(pl.DataFrame(data), label)
     if isinstance(data, np.ndarray) and data.ndim in (1, 2):
+        if pairs and data.ndim == 2 and data.shape[0] == 2 < data.shape[1]:
+            data = data.T
         limits.check_columns(label, data.shape[1] if data.ndim == 2 else 1)
         return _table(label, [column_of(column) for column in np.atleast_2d(np.asarray(data).T)], None)
     if isinstance(data, Mapping):
@@ -82,8 +86,6 @@ def table_of_edges(edges: Sequence[Sequence[Any]], label: str) -> Table:
 
 
 def _of_mapping(data: Mapping[Any, Any], label: str) -> Table:
-    from linkcast.io.vocabulary import named
-
     names = [str(name) for name in data]
     sizes = {len(cells) if hasattr(cells, "__len__") else -1 for cells in data.values()}
     if len(sizes) != 1 or -1 in sizes or not (named(names, "source") or named(names, "id")):

@@ -44,15 +44,16 @@ def check_cells(label: str, rows: int, columns: int, size: int) -> None:
     check_columns(label, columns)
     if rows * columns > max(_ALWAYS_CELLS, _CELLS_PER_BYTE * size):
         raise LinkcastError(
-            f"{label} spans {rows:,} rows and {columns:,} columns, nearly all empty, which is past the limit. "
+            f"{label} spans {rows:,} rows and {columns:,} columns, nearly all empty: past the limit. "
             "Remove the stray cells, and give a row per link."
         )
 
 
-def check_nodes(label: str, count: int, links: int) -> None:
-    """Refuse a declared number of nodes, before anything of that size is made."""
-    if count > (limit := min(NODES, max(_ALWAYS_NODES, _NODES_PER_LINK * links))):
+def check_nodes(label: str, count: int, links: int, *, described: bool = False) -> None:
+    """Refuse a declared number of nodes before making them. Nodes `described` one by one cost more."""
+    always = _ALWAYS_NODES // 10 if described else _ALWAYS_NODES
+    if count > (limit := min(NODES, max(always, _NODES_PER_LINK * links))):
         raise LinkcastError(
-            f"{label} declares {count:,} nodes; with {links:,} links the limit is {limit:,}. "
+            f"{label} declares {count:,} nodes; for its size the limit is {limit:,}. "
             "Give the links as a table, whose ids may be any numbers."
         )

@@ -9,8 +9,9 @@ import polars as pl
 from linkcast.arrays import Floats
 from linkcast.graph import Clock
 from linkcast.io import columns, vocabulary
-from linkcast.io.numbers import read_weights
+from linkcast.io.numbers import as_text, read_weights
 from linkcast.io.options import Options
+from linkcast.io.shapes import check_shape
 from linkcast.io.table import Table, all_match
 from linkcast.io.times import read_times
 
@@ -43,6 +44,13 @@ class Links:
     def saying(self, *decisions: str) -> "Links":
         return replace(self, decisions=(*self.decisions, *decisions))
 
+    def as_text(self) -> "Links":
+        """With ids as text, as those of every file are."""
+        nodes = self.nodes
+        if nodes is not None:
+            nodes = nodes.with_columns(as_text(nodes.to_series()))
+        return replace(self, source=as_text(self.source), target=as_text(self.target), nodes=nodes)
+
 
 def links_of_table(table: Table, options: Options) -> Links:
     """The links of a table whose header is settled."""
@@ -52,7 +60,7 @@ def links_of_table(table: Table, options: Options) -> Links:
     table = _without_size_line(table)
     roles = columns.find_roles(table, options)
     table = columns.without_remarks(table, roles)
-    columns.check_shape(table, roles)
+    check_shape(table, roles)
     ends = [table.columns[roles.source], table.columns[roles.target]]
     if any(end.has_nulls() for end in ends):
         table = table.without(ends[0].is_null() | ends[1].is_null(), "rows that lack an end")

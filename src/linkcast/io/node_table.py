@@ -1,29 +1,32 @@
 """Node tables and feature matrices."""
 
-import io
+import re
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from linkcast.errors import LinkcastError, counted
 from linkcast.graph.nodes import column_of, comparable
-from linkcast.io import columns, limits, vocabulary
-from linkcast.io.files import File, is_file, open_file, parsing
+from linkcast.io import columns, vocabulary
+from linkcast.io.files import is_file, open_file
 from linkcast.io.frames import is_a
 from linkcast.io.header import with_header
 from linkcast.io.links import Links
+from linkcast.io.matrices import feature_matrix, load_matrix
 from linkcast.io.numbers import as_text, refuse_open_mark, to_numbers
 from linkcast.io.options import Options
 from linkcast.io.table import Table, all_match, blank, shown
 from linkcast.io.tables import read_table
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
 _LARGEST = float(np.finfo(np.float32).max)
-_SIDE_COLUMNS = ("side", "bipartite")
+_SIDE_COLUMNS = ("side", "bipartite", "type")
+# What Gephi and others compute from all the links, hidden ones too, so that a back-test would flatter.
+_FROM_LINKS = re.compile(
+    r"(?:weighted)?(?:in|out)?degree|modularity(?:class)?|.*centrality|betweenness|closeness|pageranks?|"
+    r"eccentricity|triangles|clustering|authority|hub|componentnumber|strongcompnum"
+)
 _SIDES = {"source": False, "0": False, "false": False, "target": True, "1": True, "true": True}
 
 
@@ -49,17 +52,14 @@ def with_node_table(links: Links, data: Any, options: Options, bipartite: bool) 
             ids = ids.str.strip_suffix(".0")
     if not (found := _matches(ids, known)) and len(known):
         raise LinkcastError(
-            f"No id in {table.label} is a node of {links.label}: it has {shown(ids.drop_nulls().first())}, where "
-            f"the links have {shown(links.source[0])}. Put the ids in its first column, spelt as in the links."
+            f"No id in {table.label} is a node of {links.label}: it has {shown(ids.drop_nulls().first())}, "
+            f"where the links have {shown(links.source[0])}. Put the ids first, spelt as in the links."
         )
-    sides, side_place = _sides(table) if bipartite else (None, None)
+    sides, side_place = sides_of(table, strict=True) if bipartite else (None, None)
     others = [p for p in range(table.width) if p not in (place, side_place) and not _is_row_numbers(table, p)]
-    nodes = _frame(ids, table, others, options.decimal)
-    decisions = [
-        f"{table.label}: {decision.rpartition(' (--')[0]}."
-        for decision in table.decisions
-        if "header" in decision
-    ]
+    nodes, decisions = attributes(ids, table, others, options)
+    if not table.typed:
+        decisions.append(f"{table.label} has {'a' if table.header else 'no'} header.")
     decisions.append(
         f"{table.label} lists {counted(ids.count(), 'node')} in {table.title(place)}, "
         f"with {counted(nodes.width - 1, 'attribute')}."
@@ -81,7 +81,7 @@ def _matches(ids: pl.Series, known: pl.Series) -> int:
 
 
 def _id_column(table: Table, known: pl.Series) -> int:
-    """The first column, unless one that is named like an id, or follows row numbers, fits the links better."""
+    """The first column, unless one named like an id, or after row numbers, fits the links better."""
     places = [0, *vocabulary.named(table.header or [], "id")]
     if table.width > 1 and _is_row_numbers(table, 0):
         places = [*places[1:], 1, 0]
@@ -113,12 +113,15 @@ def _without_remarks(table: Table, place: int, known: pl.Series) -> Table:
     return table
 
 
-def _sides(table: Table) -> tuple[pl.Series | None, int | None]:
-    """Whether each row is a node of the target side, where a column says so."""
+def sides_of(table: Table, *, strict: bool) -> tuple[pl.Series | None, int | None]:
+    """Whether each row is a node of the target side, and the column that says so, if one does."""
     for place, name in enumerate(table.header or []):
-        if vocabulary.plain(name) in _SIDE_COLUMNS:
-            sides = as_text(table.columns[place]).str.to_lowercase().replace_strict(_SIDES, default=None)
-            if sides.count():
+        if name.lower() in _SIDE_COLUMNS:
+            words = as_text(table.columns[place]).str.to_lowercase().str.strip_suffix(".0")
+            sides = words.replace_strict(_SIDES, default=None, return_dtype=pl.Boolean)
+            if sides.n_unique() == 2 == sides.drop_nulls().n_unique() or (
+                strict and name.lower() != "type" and sides.count()
+            ):
                 table.refuse(sides.is_null(), place, "is no side. Write 'source' or 'target'.")
                 return sides, place
     return None, None
@@ -130,28 +133,37 @@ def check_sides_apart(links: Links, ids: pl.Series, label: str) -> None:
     shared, ids = comparable(source.filter(source.is_in(target.implode())), ids)
     if len(both := shared.filter(shared.is_in(ids.implode())).sort()):
         raise LinkcastError(
-            f"{label}: {shown(both[0])} is a node on both sides of the graph, so its row could describe either. "
+            f"{label}: {shown(both[0])} is a node on both sides, so its row could describe either. "
             "Give --nodes a column 'side' that says 'source' or 'target'."
         )
 
 
-def _frame(ids: pl.Series, table: Table, places: list[int], decimal: str | None) -> pl.DataFrame:
-    """Ids, then the attributes that hold anything, under distinct names."""
-    frame = {"": ids}
+def attributes(
+    ids: pl.Series, table: Table, places: list[int], options: Options
+) -> tuple[pl.DataFrame, list[str]]:
+    """Ids, then the attributes that hold anything, under distinct names; and a sentence on any left out."""
+    frame, computed = {"": ids}, []
     for place in places:
-        if (column := attribute(table, place, decimal)).count():
-            name = (table.header[place] if table.header else "") or f"column {place + 1}"
+        name = (table.header[place] if table.header else "") or f"column {place + 1}"
+        column = _attribute(table, place, options.decimal)
+        if column.dtype.is_numeric() and _FROM_LINKS.fullmatch(vocabulary.plain(name)):
+            computed.append(shown(name))
+        elif column.count():
             frame[name if name not in frame else f"{name} ({place + 1})"] = column
-    return pl.DataFrame(frame)
+    remark = (
+        f"Not used, since the links themselves give it: {', '.join(computed)} (another name would use it)."
+    )
+    return pl.DataFrame(frame), [remark] if computed else []
 
 
-def attribute(table: Table, place: int, decimal: str | None) -> pl.Series:
+def _attribute(table: Table, place: int, decimal: str | None) -> pl.Series:
     """A column as numbers if it holds numbers, else as text; null where a node has no value."""
     column = table.columns[place]
     if column.dtype in (pl.Date, pl.Datetime):
         return column.dt.epoch("s").cast(pl.Float64)
-    if column.dtype == pl.List(pl.String):
-        return column.list.join(", ")
+    if column.dtype == pl.Object or column.dtype.is_nested():  # a list of keywords, say
+        cells = [", ".join(map(str, c)) if isinstance(c, list | tuple | set) else c for c in column.to_list()]
+        column = as_text(column_of(cells))
     if not column.dtype.is_numeric() and column.dtype != pl.Boolean:
         column = as_text(column)
         if table.typed or column.str.contains(r"^0\d+$").any():  # '007' is a code
@@ -217,51 +229,3 @@ def _numbered(links: Links, count: int, label: str) -> pl.Series:
                 f"{shown(strays[0])}. List the ids of its rows, in order, with --nodes."
             )
     return ids.cast(links.source.dtype, strict=False) if links.source.dtype in (pl.String, pl.Int32) else ids
-
-
-def load_matrix(file: File) -> Any:
-    """The array in a .npy file, or the sparse matrix or only array in a .npz file."""
-    from scipy import sparse
-
-    with parsing(file.label, "a NumPy or SciPy array"):
-        if "format.npy" in file.members:
-            with np.load(io.BytesIO(file.data)) as arrays:
-                limits.check_nodes(file.label, int(arrays["shape"].max()), len(arrays["data"]))
-            matrix = sparse.load_npz(io.BytesIO(file.data))
-            if hasattr(matrix, "check_format"):
-                matrix.check_format(full_check=True)
-            return matrix
-        if file.data.startswith(b"\x93NUMPY"):
-            return np.load(io.BytesIO(file.data))
-        if len(file.members) == 1:
-            return np.load(io.BytesIO(file.data))[file.members[0]]
-    raise LinkcastError(
-        f"{file.label} is not one matrix. Save it with numpy.save or scipy.sparse.save_npz; "
-        "a table of attributes goes to --nodes."
-    )
-
-
-def feature_matrix(data: Any, label: str) -> "csr_array":
-    from scipy import sparse
-
-    if is_a(data, "torch", "Tensor"):
-        data = data.detach().cpu().to_dense().float().numpy()
-    try:
-        with np.errstate(over="ignore"):
-            data = data if sparse.issparse(data) else np.asarray(data, np.float32)
-            matrix = sparse.csr_array(
-                data.reshape(-1, 1) if data.ndim == 1 else data, dtype=np.float32, copy=True
-            )
-    except (TypeError, ValueError) as error:
-        raise LinkcastError(f"{label} must be a matrix of numbers with a row per node ({error}).") from None
-    if len(wrong := np.flatnonzero(~np.isfinite(matrix.data))):
-        row = int(np.searchsorted(matrix.indptr, wrong[0], "right")) - 1
-        raise LinkcastError(
-            f"{label} has {matrix.data[wrong[0]]} in row {row}, column {matrix.indices[wrong[0]]} (from 0). "
-            "Fill it in, or give the attributes as a --nodes table, which may have gaps."
-        )
-    if not matrix.shape[1]:
-        raise LinkcastError(f"{label} has no columns. Leave it out.")
-    matrix.sum_duplicates()
-    matrix.eliminate_zeros()
-    return matrix

@@ -13,7 +13,7 @@ _GROUPED = {
 
 
 def to_numbers(column: pl.Series, decimal: str | None) -> tuple[pl.Series, str | None]:
-    """The numbers, null where there is none, and the decimal mark; None for that if '1,234' leaves it open."""
+    """The numbers, null where there is none, and the decimal mark, or None if '1,234' leaves it open."""
     if decimal not in (None, *_GROUPED):
         raise LinkcastError(f"--decimal takes '.' or ',', not {decimal!r}.")
     if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null):

@@ -18,6 +18,9 @@ class Options:
     decimal: str | None = None
     time_format: str | None = None
     sheet: str | int | None = None
+    name_by: str | None = None
+    directed: bool | None = None
+    bipartite: bool | None = None
 
     @property
     def ends_given(self) -> bool:

@@ -14,6 +14,7 @@ from linkcast.io.files import is_file, open_file
 from linkcast.io.frames import table_of_object
 from linkcast.io.header import with_header
 from linkcast.io.options import Options
+from linkcast.io.shapes import check_shape
 from linkcast.io.table import Table, all_match, shown
 from linkcast.io.tables import read_table, table_of_file
 from linkcast.progress import note
@@ -25,14 +26,12 @@ def read_pairs(data: Any, graph: Graph) -> tuple[pl.Series, pl.Series]:
         source, target = data.get_columns()
         if not source.has_nulls() and not target.has_nulls():
             return source, target
-    if getattr(data, "ndim", 0) == 2 and not hasattr(data, "columns") and data.shape[0] == 2 < data.shape[1]:
-        data = data.T  # PyTorch Geometric keeps a pair in a column
     table = read_table(data, "the pairs", Options())
     options = _as_in_graph(table, graph)
     table = with_header(table, options, "links", graph.nodes.names if not table.typed else None)
     roles = columns.find_roles(table, options)
     table = columns.without_remarks(table, roles)
-    columns.check_shape(table, roles)
+    check_shape(table, roles)
     table = columns.with_clean_ends(table, roles)
     source, target = table.columns[roles.source], table.columns[roles.target]
     if (half := source.is_null() | target.is_null()).any():

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from linkcast import datasets
 from linkcast.errors import LinkcastError
 from linkcast.graph import Graph, Reading, build_graph
 from linkcast.graph.nodes import comparable
@@ -34,11 +36,12 @@ def read(
     encoding: str | None = None,
     decimal: str | None = None,
     sheet: str | int | None = None,
+    name_by: str | None = None,
 ) -> Graph:
     """Read a graph from a file, several files, a data frame, a list of pairs, a matrix or another library.
 
     Args:
-        data: A path, '-' for standard input, an open file, a list of paths, or an object.
+        data: A path, '-' for standard input, an open file, a list of paths, a data set's name, or an object.
         source, target, time, weight: A column's name or its position from 1. By default they are found
             by name. `time=False` and `weight=False` use no column.
         directed, bipartite: By default what the input declares, else neither.
@@ -46,24 +49,35 @@ def read(
         features: A matrix with a row for each row of `nodes`; without `nodes`, row i is node i.
         header, separator, encoding, decimal, sheet: The layout of a file, by default found from its contents.
         time_format: A pattern such as '%d/%m/%Y', or 'unix', 'unix-ms', 'year', 'excel' or 'steps'.
+        name_by: In a graph file, the attribute that names the nodes, or 'id'.
 
     What was decided, and which rows gave no link, is in the result's `reading`.
     """
-    options = Options(source, target, time, weight, header, separator, encoding, decimal, time_format, sheet)
+    layout = (header, separator, encoding, decimal, time_format, sheet, name_by)
+    options = Options(source, target, time, weight, *layout, directed, bipartite)
+    if isinstance(data, str) and data.lower() in datasets.NAMES and not Path(data).is_file():
+        data = datasets.load(data)
     if isinstance(data, Graph):
-        changed = (directed and not data.directed) or (bipartite and not data.bipartite)
-        if changed or options != Options() or nodes is not None or features is not None:
-            raise LinkcastError("This is a graph already. Give the options where it is first read.")
+        agrees = directed in (None, data.directed) and bipartite in (None, data.bipartite)
+        if (
+            not agrees
+            or options != Options(directed=directed, bipartite=bipartite)
+            or nodes is not None
+            or features is not None
+        ):
+            raise LinkcastError(
+                "This is a graph already, so it takes no options. Give them where it is read."
+            )
         return data
     several = isinstance(data, list | tuple) and len(data) > 0 and all(map(is_file, data))
-    links = _joined([links_of(part, options, bool(bipartite)) for part in (data if several else [data])])
+    links = _joined([links_of(part, options) for part in (data if several else [data])])
 
     if bipartite is None:
         bipartite = links.bipartite and not directed
-        links = links.saying("The input declares two sides (--no-bipartite).") if bipartite else links
+        links = links.saying("The input has two sides (--no-bipartite).") if bipartite else links
     if directed is None:
         directed = links.directed and not bipartite
-        links = links.saying("The input declares its links directed (--undirected).") if directed else links
+        links = links.saying("The input's links have a direction (--undirected).") if directed else links
     if nodes is not None:
         links = with_node_table(links, nodes, options, bipartite)
     if features is not None:

@@ -11,37 +11,43 @@ import polars as pl
 from linkcast.errors import LinkcastError
 from linkcast.io import limits
 from linkcast.io.delimited import read_delimited
-from linkcast.io.files import File, as_utf8, is_file, open_file, parsing
+from linkcast.io.files import File, is_file, open_file, parsing
 from linkcast.io.frames import table_of_frame, table_of_object, table_of_records, table_of_rows
 from linkcast.io.numbers import as_text
 from linkcast.io.options import Options
 from linkcast.io.table import Table, tidied
 from linkcast.io.workbook import is_workbook, read_workbook
 
+_PARQUET = b"PAR1\x15"  # with the first byte of a page, since PAR1 is also a protein
+_ARROW = b"ARROW1\0"
 _JSON = re.compile(rb'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*[\[{]|\[[^\n]*,[^\n]*\][ \t]*(?:\n|$))')
 
 
 def read_table(data: Any, label: str, options: Options, *, one_column: bool = False) -> Table:
     """The cells of a file or an object. `label` is what messages call an object."""
     if is_file(data):
-        return table_of_file(open_file(data), options, one_column=one_column)
-    return table_of_object(data, label)
+        return table_of_file(open_file(data, options.encoding), options, one_column=one_column)
+    return table_of_object(data, label, pairs=not one_column)
+
+
+def is_binary_table(file: File) -> bool:
+    return file.data.startswith((_PARQUET, _ARROW)) or bool(file.members) or is_workbook(file)
 
 
 def table_of_file(file: File, options: Options, *, one_column: bool = False) -> Table:
-    if file.data.startswith(b"PAR1") and (file.data.endswith(b"PAR1") or file.suffix == ".parquet"):
+    if file.data.startswith(_PARQUET):
         with parsing(file.label, "Parquet"):
             rows = pl.scan_parquet(file.data).select(pl.len()).collect().item()
             limits.check_unpacked(file.label, rows * len(pl.read_parquet_schema(file.data)), len(file.data))
             return table_of_frame(pl.read_parquet(file.data), file.label)
-    if file.data.startswith(b"ARROW1\0"):
+    if file.data.startswith(_ARROW):
         with parsing(file.label, "an Arrow file"):
             return table_of_frame(pl.read_ipc(io.BytesIO(file.data)), file.label)
     if is_workbook(file):
         return read_workbook(file, options)
     if members := file.members:
         raise LinkcastError(f"{file.label} is an archive of {len(members)} files. Unpack it and name one.")
-    text, encoding = as_utf8(file, options.encoding)
+    text, encoding = file.text, str(file.encoding)
     if _JSON.match(text):
         return _read_json(file.label, text)
     table = read_delimited(file.label, text, options, one_column=one_column)
@@ -65,18 +71,15 @@ def _read_json(label: str, text: bytes) -> Table:
                 [number for number, _ in lines],
                 [_json_line(label, *line, decode) for line in lines],
             )
-        if isinstance(whole, dict):  # node-link data, as D3 and NetworkX write it
-            whole = next(
-                (whole[key] for key in ("links", "edges") if isinstance(whole.get(key), list)), [whole]
-            )
-        elif whole and not isinstance(whole[0], list | dict):
+        if isinstance(whole, dict) or (whole and not isinstance(whole[0], list | dict)):
             whole = [whole]
         table = (table_of_records if all(isinstance(row, dict) for row in whole) else table_of_rows)(
             whole, label
         )
     if any(isinstance(cell, list | dict) for column in table.columns[:2] for cell in column.head(100)):
         raise LinkcastError(
-            f'{label} holds lists where names should be. Give a line per link: {{"source": "Ana", "target": "Bo"}}.'
+            f"{label} holds lists where names should be. "
+            'Give a line per link, such as {"source": "Ana", "target": "Bo"}.'
         )
     cells = pl.DataFrame([as_text(column).rename(str(place)) for place, column in enumerate(table.columns)])
     return replace(table, columns=tidied(cells), rows=pl.Series(numbers) if numbers else table.rows)

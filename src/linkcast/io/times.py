@@ -1,5 +1,6 @@
 """A column of dates, years, Unix times or plain steps becomes numbers on one clock."""
 
+import numpy as np
 import polars as pl
 
 from linkcast.arrays import Floats
@@ -92,8 +93,8 @@ def _read(table: Table, place: int, column: pl.Series, options: Options) -> tupl
         mark = next((mark for mark in "/.-" if mark in column[index]), "/")
         raise table.error(
             index,
-            f"{shown(column[index])} in {table.title(place)} may have the day or the month first, and no other "
-            f"row settles it. Give --time-format '%d{mark}%m{mark}%Y' or '%m{mark}%d{mark}%Y', "
+            f"{shown(column[index])} in {table.title(place)} may have the day or the month first, and no "
+            f"other row settles it. Give --time-format '%d{mark}%m{mark}%Y' or '%m{mark}%d{mark}%Y', "
             "with ' %H:%M' added for times of day.",
         )
     order = max(readings, key=lambda order: readings[order].count())
@@ -105,7 +106,7 @@ def _number_format(numbers: pl.Series, name: str) -> str:
     values = numbers.drop_nulls()
     if values.is_empty():
         return "steps"
-    if name == "year" or (values.is_between(1500, 2200).all() and values.n_unique() > 0):
+    if name == "year" or values.is_between(1500, 2200).all():
         return "year"
     for digits, pattern in ((6, "%Y%m"), (8, "%Y%m%d"), (14, "%Y%m%d%H%M%S")):
         scale = 10.0 ** (digits - 4)
@@ -114,7 +115,7 @@ def _number_format(numbers: pl.Series, name: str) -> str:
             return pattern
     if "date" in name and values.is_between(10_000, 80_000).all():
         return "excel"
-    typical = values.abs().sort()[len(values) // 2] if len(values) < 1000 else values.abs().median()
+    typical = np.median(values.abs().to_numpy())
     return next((unit for unit, size in reversed(_UNITS.items()) if typical >= 1e8 * size), "steps")
 
 

@@ -1,0 +1,104 @@
+"""Tables that hold a matrix, with or without labels, rather than a row per link."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from linkcast.arrays import Floats
+from linkcast.errors import LinkcastError
+from linkcast.io import vocabulary
+from linkcast.io.columns import SAY_WHICH
+from linkcast.io.links import Links
+from linkcast.io.matrices import links_of_matrix
+from linkcast.io.numbers import as_text, to_numbers
+from linkcast.io.options import Options
+from linkcast.io.table import NUMBER, Table, all_match, blank
+
+_SAMPLE_ROWS = 200
+_MARKS = {"x": "1", "yes": "1", "true": "1", "no": "0", "false": "0"}
+
+
+def links_of_matrix_table(table: Table, options: Options) -> Links | None:
+    """The links of a table if it is a matrix, else None."""
+    if table.width < 3 or len(table) < 2 or options.source is not None or options.target is not None:
+        return None
+    if table.header is None and not table.typed and not all_match(pl.Series([table.cells(0)[0]]), NUMBER):
+        numbered = replace(table.after(1), header=table.cells(0))  # labels that are numbers pass for data
+        table = numbered if not table.cells(0)[0] or _labels_agree(numbered) else table
+    header = table.header
+    if header and _labels_agree(table):
+        rows = table.columns[0]
+        order = [1 + header[1:].index(name) for name in as_text(rows)]
+        return _links(table, order, (rows, rows), options)
+    if header and (vocabulary.named_ends(header) or vocabulary.named(header, "weight")):
+        return None
+    everything = list(range(table.width))
+    if len(table) == table.width and _looks_like_entries(table, everything, options):
+        names = pl.Series(header) if header else pl.int_range(table.width, eager=True)
+        names = names if table.typed else names.cast(pl.String)
+        return _links(table, everything, (names, names), options) if names.is_unique().all() else None
+    return _two_sided(table, options)
+
+
+def _labels_agree(table: Table) -> bool:
+    """Whether the first column lists the names that head the others."""
+    names = (table.header or [])[1:]
+    return len(names) == len(table) == len(set(names)) and set(names) == set(as_text(table.columns[0]))
+
+
+def _two_sided(table: Table, options: Options) -> Links | None:
+    """People by events, say: every row has its own label, and the rest is mostly zeros or gaps."""
+    labelled = as_text(table.columns[0].head(_SAMPLE_ROWS)).is_unique().all()
+    places = list(range(labelled, table.width))
+    if not _looks_like_entries(table, places, options):
+        return None
+    second = as_text(table.columns[1].head(_SAMPLE_ROWS))
+    if (
+        labelled
+        and second.n_unique() > max(2, len(second) / 4)
+        and second.is_in(["0", "0.0"]).sum() + second.null_count() < len(second) / 4
+    ):
+        return None  # the second column is as varied as an end of links
+    if not labelled and not np.isin(_entries(table, places, options, _SAMPLE_ROWS), (0, 1)).all():
+        return None
+    if not options.bipartite and not (table.header and labelled and vocabulary.is_index(table.header[0])):
+        raise LinkcastError(
+            f"{table.label} looks like a matrix whose rows and columns are different things. Give "
+            f"--bipartite to read it so, or if it has a row per link, {SAY_WHICH}."
+        )
+    rows = as_text(table.columns[0]) if labelled else pl.int_range(len(table), eager=True).cast(pl.String)
+    names = table.header[labelled:] if table.header else [str(place) for place in range(len(places))]
+    table.refuse(rows.is_null(), 0, "is no label. Give every row of the matrix one.")
+    return _links(table, places, (rows, pl.Series(names)), replace(options, bipartite=True))
+
+
+def _looks_like_entries(table: Table, places: list[int], options: Options) -> bool:
+    """Whether these columns hold only numbers, and such as no list of links would."""
+    for some in (places[:3], places):
+        entries = _entries(table, some, options, _SAMPLE_ROWS)
+        if np.isnan(entries).any():
+            return False
+    if np.isin(entries, (0, 1)).all():
+        return True
+    square = entries.shape[0] == entries.shape[1]
+    return bool(
+        (square and (entries == entries.T).all())
+        or (len(places) > 4 and (square or (entries == 0).mean() > 0.4))
+    )
+
+
+def _entries(table: Table, places: list[int], options: Options, rows: int) -> Floats:
+    """The cells as numbers: 0 for a gap, NaN for a word."""
+    cells = pl.concat([as_text(table.columns[place].head(rows)).rename("") for place in places])
+    numbers = to_numbers(cells.str.to_lowercase().replace(_MARKS), options.decimal)[0]
+    return numbers.set(blank(cells), 0.0).fill_null(np.nan).to_numpy().reshape(len(places), -1).T
+
+
+def _links(table: Table, places: list[int], names: tuple[pl.Series, pl.Series], options: Options) -> Links:
+    entries = _entries(table, places, options, len(table))
+    for place, column in zip(places, entries.T, strict=True):
+        if np.isnan(column).any():
+            table.refuse(pl.Series(np.isnan(column)), place, "is not a number. Put 0 where there is no link.")
+    links = links_of_matrix(table.label, entries, options, names)
+    return replace(links, decisions=(*table.decisions, *links.decisions))
