@@ -33,6 +33,6 @@ def training_device() -> str:
         return "cuda"
     if _chosen[-1] == "cuda":
         raise LinkcastError(
-            f"torch {torch.__version__} finds no CUDA GPU. Install a CUDA build of torch, or use --device cpu."
+            f"torch {torch.__version__} finds no GPU. Install a CUDA build of torch, or use --device cpu."
         )
     return "cpu"

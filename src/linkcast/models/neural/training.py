@@ -49,7 +49,7 @@ def train(
     validate: Callable[[], float],
     *,
     metric: str = "AUC",
-    descent: Descent = Descent(),  # noqa: B008  it is frozen
+    descent: Descent = Descent(),
 ) -> Trained:
     """Train `network`, and leave it with the weights that `validate` scored highest.
 
