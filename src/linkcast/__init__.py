@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from linkcast import datasets as datasets
     from linkcast import models as models
     from linkcast import synthetic as synthetic
+    from linkcast.api.comparing import compare as compare
+    from linkcast.api.comparison import Comparison as Comparison
     from linkcast.api.predictor import Predictor as Predictor
     from linkcast.api.predictor import fit as fit
     from linkcast.api.saving import load as load
@@ -20,11 +22,13 @@ if TYPE_CHECKING:
 # Names load on first use, so that `linkcast --help` imports no numeric library.
 _SUBMODULES = ("datasets", "models", "synthetic")
 _HOMES = {
+    "Comparison": "api.comparison",
     "Graph": "graph",
     "LinkcastError": "errors",
     "Pairs": "graph",
     "Predictor": "api.predictor",
     "Split": "graph",
+    "compare": "api.comparing",
     "fit": "api.predictor",
     "load": "api.saving",
     "read": "io",

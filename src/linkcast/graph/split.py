@@ -100,3 +100,19 @@ def _among(keys: Offsets, ordered: Offsets) -> Mask:
     if not len(ordered):
         return np.zeros(len(keys), bool)
     return ordered.take(np.searchsorted(ordered, keys), mode="clip") == keys
+
+
+def between(graph: Graph, since: float, until: float) -> Graph:
+    """The graph of the rows from `since` up to and including `until`."""
+    time = times_of(graph)
+    return replace(graph, rows=graph.rows[(time >= since) & (time <= until)], reading=Reading())
+
+
+def spanning_links(graph: Graph, rng: np.random.Generator) -> Mask:
+    """A random spanning forest, as a mask over `graph.links`: while it stays, no component falls apart."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import minimum_spanning_tree
+
+    cost = rng.permutation(graph.link_count) + 1.0
+    forest = minimum_spanning_tree(coo_array((cost, graph.links), (graph.size, graph.size)))
+    return np.isin(cost, forest.data)

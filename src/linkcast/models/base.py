@@ -13,6 +13,7 @@ from linkcast.arrays import Floats, Ids, Singles
 from linkcast.candidates import structural_candidates
 from linkcast.errors import LinkcastError
 from linkcast.graph import Graph, Pairs, Scored
+from linkcast.graph.labels import Labels
 from linkcast.kernels.select import best_of_each
 
 State = Mapping[str, Any]
@@ -87,10 +88,18 @@ class Model(ABC):
     """Whether (u, v) and (v, u) score the same on undirected graphs."""
     transfers: ClassVar[bool] = True
     """Whether what it learned holds for a graph of other nodes."""
+    takes_labels: ClassVar[bool] = False
+    """Whether it has `learn_from`, and so can be trained on same-period labels."""
 
-    def fit(self, graph: Graph, seed: int = 0) -> Scorer:
+    def fit(self, graph: Graph, seed: int = 0, labels: Labels | None = None) -> Scorer:
+        """`labels` are the one way for a model to learn of a link that `graph` lacks."""
         self.check(graph)
-        return self.scorer(graph, self.learn(graph, seed))
+        state = self.learn(graph, seed) if labels is None else self.learn_from(graph, labels, seed)
+        return self.scorer(graph, state)
+
+    def learn_from(self, graph: Graph, labels: Labels, seed: int) -> State:
+        """Train on the given labels, with features from all of `graph`."""
+        raise LinkcastError(f"{self.name} makes its own training labels, and takes no others.")
 
     def learn(self, graph: Graph, seed: int) -> State:
         """Train, on splits of `graph` of its own making."""

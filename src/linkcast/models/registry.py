@@ -8,6 +8,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from linkcast.errors import LinkcastError, did_you_mean
 from linkcast.models.base import Model
+from linkcast.models.function import Function
 from linkcast.models.neural import NEURAL_MODELS
 
 # Where each model lives under linkcast.models. A module loads when its model is first asked for.
@@ -45,10 +46,19 @@ def model_classes() -> Iterator[type[Model]]:
     return map(model_class, MODELS)
 
 
-def resolve(model: Model | str) -> Model:
-    """The model that a spelling such as 'katz:beta=0.01' stands for. A `Model` passes through."""
+def resolve(model: Any) -> Model:
+    """The model for a spelling such as 'katz:beta=0.01', a scoring function or a scikit-learn classifier.
+
+    A `Model` passes through.
+    """
     if isinstance(model, Model):
         return model
+    if isinstance(model, type):
+        raise LinkcastError(f"{model.__name__} is a class. Give an instance: {model.__name__}().")
+    if hasattr(model, "get_params"):
+        return import_module("linkcast.models.classifiers.custom").Classifier(model)
+    if callable(model):
+        return Function(model)
     if not isinstance(model, str):
         raise LinkcastError(f"{model!r} is not a model. Give a name such as 'katz', or a Model instance.")
     name, _, spelt = model.partition(":")

@@ -1,0 +1,97 @@
+"""What `compare` returns: the results, and every form that they come in."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from linkcast.arrays import Array
+from linkcast.evaluation.contest import Contest
+from linkcast.evaluation.trial_file import arrays_of
+from linkcast.graph import Graph
+from linkcast.io import check_output, replacing, write_table
+from linkcast.io.output import TABLE_SUFFIXES
+from linkcast.report import tables
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Where = str | os.PathLike[str]
+
+RESULT_SUFFIXES = (*(suffix for suffix in TABLE_SUFFIXES if suffix != ".graphml"), ".json", ".md", ".tex")
+PAGE_SUFFIXES = (".html", ".htm")
+SPLIT_SUFFIXES = (".npz",)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Contest):
+    """See `table` and `verdict`; `plot`, `to_html` and `write` give figures, a page and files."""
+
+    graph: Graph
+    seed: int
+
+    def __repr__(self) -> str:
+        return f"{self.verdict}\n\n{self.to_markdown()}"
+
+    def _repr_html_(self) -> str:
+        from linkcast.report.compare_page import notebook_view
+
+        return notebook_view(self)
+
+    def plot(self, name: str = "verdict") -> "Figure":
+        """One of `figures`, by name."""
+        from linkcast.report.compare_figures import figure
+
+        return figure(self, name)
+
+    def figures(self) -> dict[str, "Figure"]:
+        """Every figure of the report."""
+        from linkcast.report.compare_figures import available
+
+        return {name: self.plot(name) for name in available(self)}
+
+    def to_html(self, path: Where | None = None) -> str:
+        """The report as one self-contained page, also written to `path` if given."""
+        from linkcast.report.compare_page import compare_page
+
+        return write_text(compare_page(self, self.graph, self.seed), path, PAGE_SUFFIXES)
+
+    def to_markdown(self) -> str:
+        return tables.markdown(self)
+
+    def to_latex(self) -> str:
+        return tables.latex(self)
+
+    def write(self, path: Where) -> None:
+        """Write the table in the format of the extension: .csv, .json, .md, .tex, .xlsx, .parquet and so on."""
+        path = Path(path)
+        check_output(path, suffixes=RESULT_SUFFIXES)
+        as_text = {
+            ".json": lambda: json.dumps(self.table.to_dicts(), indent=1) + "\n",
+            ".md": self.to_markdown,
+            ".tex": self.to_latex,
+        }
+        if (suffix := path.suffix.lower()) in as_text:
+            write_text(as_text[suffix](), path, RESULT_SUFFIXES)
+        else:
+            write_table([self.table], path)
+
+    def split_arrays(self) -> dict[str, Array]:
+        return arrays_of(self.graph, self.trials)
+
+    def save_split(self, path: Where) -> None:
+        """Write every repeat's links and non-links to a .npz file, for `compare(split=path)`."""
+        check_output(Path(path), suffixes=SPLIT_SUFFIXES)
+        with replacing(Path(path)) as temporary, temporary.open("wb") as file:
+            np.savez_compressed(file, allow_pickle=False, **self.split_arrays())
+
+
+def write_text(text: str, path: Where | None, suffixes: tuple[str, ...]) -> str:
+    if path is not None:
+        check_output(Path(path), suffixes=suffixes)
+        with replacing(Path(path)) as temporary:
+            temporary.write_bytes(text.encode(errors="replace"))
+    return text
