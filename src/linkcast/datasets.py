@@ -127,6 +127,7 @@ class _ArraysOnly(pickle.Unpickler):
             ("scipy.sparse.csr", "csr_matrix"): _Sparse,
             ("collections", "defaultdict"): defaultdict,
             ("__builtin__", "list"): list,
+            ("_codecs", "encode"): str.encode,  # how later Pythons spell an array's bytes
         }
         if (module, name) not in allowed:
             raise LinkcastError(f"A data set's file asks for {module}.{name}, which is not an array type.")

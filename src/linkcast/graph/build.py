@@ -10,7 +10,7 @@ from linkcast.arrays import Floats, Ids, run_starts
 from linkcast.errors import LinkcastError
 from linkcast.graph.clock import Clock
 from linkcast.graph.graph import Graph, Reading, Rows
-from linkcast.graph.nodes import Nodes, comparable, objects, python_ids
+from linkcast.graph.nodes import Nodes, all_ascii, comparable, objects, places_in, python_ids
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -83,7 +83,7 @@ def _own_ids(names: pl.Series, given: list[pl.Series], own: dict[str, Any] | Non
     if len({column.dtype for column in columns}) != 1 or columns[0].dtype == names.dtype:
         return None
     ids = pl.concat(columns).unique().drop_nulls()
-    return ids.gather(Nodes(comparable(ids)[0], np.zeros(len(ids), bool)).find(names, "source"))
+    return ids.gather(places_in(ids, names))
 
 
 def _numbered(*columns: pl.Series) -> tuple[pl.Series, list[Ids]]:
@@ -129,9 +129,9 @@ def _factorized(cells: pl.Series, seed: int = 0) -> tuple[pl.Series, Ids]:
 
 def _one_spelling(names: pl.Series) -> pl.Series:
     """An accent is one character or two, by the program that saved it. A name met both ways is one name."""
-    composed = names.str.normalize("NFC")
-    if (composed == names).all():
+    if all_ascii(names):
         return names
+    composed = names.str.normalize("NFC")
     return composed.zip_with(composed.is_duplicated(), names)
 
 

@@ -66,9 +66,9 @@ class Nodes:
         names, known = comparable(names, known)
         found = _look_up(names, known, numbers)
         if names.dtype == pl.String and len(missed := np.flatnonzero(found < 0)):
-            loose = _loosely(known)
+            loose = loosely(known)
             first = loose.is_first_distinct()
-            found[missed] = _look_up(_loosely(names[missed]), loose.filter(first), numbers[first.to_numpy()])
+            found[missed] = _look_up(loosely(names[missed]), loose.filter(first), numbers[first.to_numpy()])
         return found
 
     @cached_property
@@ -182,11 +182,21 @@ def _plain(names: pl.Series) -> pl.Series:
     return pl.Series(names.name, [None if id is None else str(id) for id in python_ids(names)], pl.String)
 
 
+def places_in(known: pl.Series, names: pl.Series) -> Ids:
+    """The place of each name among distinct known ones, or -1."""
+    return Nodes(comparable(known)[0], np.zeros(len(known), bool)).find(names, "source")
+
+
 def _look_up(names: pl.Series, known: pl.Series, numbers: Array) -> Ids:
     found = names.replace_strict(known, pl.Series(numbers), default=-1, return_dtype=pl.Int32)
     return as_ids(found.to_numpy())
 
 
-def _loosely(names: pl.Series) -> pl.Series:
-    """Names without what saving them may change: how accents are composed, and the ' before a formula."""
-    return names.str.normalize("NFC").str.replace(r"^'([=+\-@])", "$1")
+def loosely(names: pl.Series) -> pl.Series:
+    """Names without what programs change in passing: accents' form, typography, '=x for =x, 12.0 for 12."""
+    plain = names.str.normalize("NFC").str.replace_many(["\u00a0", "’", "–"], [" ", "'", "-"])
+    return plain.str.replace(r"^'([=+\-@].*)$|^(\d+)\.0$", "$1$2")
+
+
+def all_ascii(names: pl.Series) -> bool:
+    return names.dtype != pl.String or (names.str.len_bytes() == names.str.len_chars()).all()

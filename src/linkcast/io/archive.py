@@ -113,7 +113,8 @@ class Reader:
         if origin in (Union, UnionType):
             if value is None and NoneType in arguments:
                 return None
-            return self.decode(type(value) if type(value) in arguments else arguments[0], value)
+            given = float if type(value) is int else type(value)
+            return self.decode(given if given in arguments else arguments[0], value)
         if origin in (np.ndarray, NDArray):
             return self._array(value, (get_args(arguments[-1]) or arguments[-1:])[0])
         if origin is tuple:
@@ -129,8 +130,8 @@ class Reader:
             return self._matrix(value)
         if is_dataclass(kind) or hasattr(kind, "_fields"):
             hints = get_type_hints(kind, localns={"csr_array": csr_array})
-            given = dict(zip(hints, value, strict=True)) if isinstance(value, list) else value
-            return kind(**{name: self.decode(hints[name], item) for name, item in given.items()})
+            items = dict(zip(hints, value, strict=True)) if isinstance(value, list) else value
+            return kind(**{name: self.decode(hints[name], item) for name, item in items.items()})
         if issubclass(kind, Enum):
             return kind(value)
         if kind is float and not math.isfinite(value):

@@ -6,11 +6,13 @@ import polars as pl
 
 from linkcast.errors import LinkcastError, did_you_mean
 from linkcast.io import limits, vocabulary
-from linkcast.io.delimited import MARKS
+from linkcast.io.delimited import MARKS, REMARK
+from linkcast.io.numbers import as_text
 from linkcast.io.options import Column, Options
 from linkcast.io.table import NUMBER, Table, all_match, shown
 
 _SAMPLE_ROWS = 2000
+_ROLES = ("source", "target", "time", "weight")
 SAY_WHICH = "name the two ends with --source and --target"
 
 
@@ -25,6 +27,7 @@ class Roles:
 
 
 def find_roles(table: Table, options: Options) -> Roles:
+    """Flags come first, then the columns' names, then their order."""
     if table.width < 2:
         example = f" ({shown(table.columns[0][0])})" if len(table) and table.width else ""
         raise LinkcastError(
@@ -32,37 +35,49 @@ def find_roles(table: Table, options: Options) -> Roles:
             "Give a row per link, such as 'Ana,Bo', or say what separates the cells with --separator."
         )
     header = table.header or [""] * table.width
-    given = {
-        role: _given(table, role, getattr(options, role)) for role in ("source", "target", "time", "weight")
-    }
+    given = {role: _given(table, role, getattr(options, role)) for role in _ROLES}
     taken = [place for place in given.values() if place is not None]
     if len(set(taken)) < len(taken):
-        raise LinkcastError(
-            f"{table.label}: one column is given two meanings. Give each flag its own column."
-        )
-    found = {role: [p for p in vocabulary.named(header, role) if p not in taken] for role in given}
-    for role in ("time", "weight"):
-        if getattr(options, role) is None and table.width - len(taken) > [
-            given["source"],
-            given["target"],
-        ].count(None):
-            given[role] = next((p for p in found[role] if table.columns[p].null_count() < len(table)), None)
-            taken += [] if (place := given[role]) is None else [place]
-
-    source, target = (
-        given[end] if given[end] is not None else next(iter(found[end]), None) for end in ("source", "target")
+        raise LinkcastError(f"{table.label}: one column is given two meanings. Give each flag its own.")
+    source, target, time, weight = (
+        _found(table, role, taken) if getattr(options, role) is None else given[role] for role in _ROLES
     )
-    by_position = source is None or target is None
-    if source is None or target is None:
-        free = _without_index(table, [place for place in range(table.width) if place not in taken])
-        if given["source"] is not None or given["target"] is not None:
-            source, target = (free[0] if end is None else end for end in (given["source"], given["target"]))
-        else:
-            twins = ((p, other) for p in free[:2] if (other := vocabulary.twin(header, p)) is not None)
-            pair = next(twins, None)
-            by_position = pair is None
-            source, target = pair or (free[:2] if free[1] != source and free[0] != target else free[1::-1])
-    return Roles(source, target, given["time"], given["weight"], by_position and not options.ends_given)
+    ends = vocabulary.named_ends(header)
+    if given["source"] is None and given["target"] is None and ends and not {*ends} & {*taken}:
+        source, target = ends
+        if min(ends) > 1 and vocabulary.twin(header, 0) == 1 and "target" not in header[target].lower():
+            source, target = 0, 1  # 'person1, person2, from, to'
+    if source is not None and target is not None:
+        return Roles(source, target, time, weight, by_position=False)
+
+    free = _without_index(table, [p for p in range(table.width) if p not in (*taken, time, weight)])
+    if len(free) < [given["source"], given["target"]].count(None):
+        others = " and ".join(table.title(place) for place in (time, weight) if place is not None)
+        raise LinkcastError(
+            f"{table.label} has one column beside {others}, but a link needs two. "
+            f"Add the other, or {SAY_WHICH}."
+        )
+    if given["source"] is not None or given["target"] is not None:
+        source, target = (free[0] if end is None else end for end in (given["source"], given["target"]))
+        return Roles(source, target, time, weight, by_position=True)
+    for place in free[:2]:
+        if (other := vocabulary.twin(header, place)) in free and other is not None:
+            if place != free[0] and _sample(table, place).is_in(_sample(table, free[0]).implode()).any():
+                break  # 'person, friend1, friend2'
+            return Roles(place, other, time, weight, by_position=False)
+    first, second = free[1::-1] if free[1] == source or free[0] == target else free[:2]
+    return Roles(first, second, time, weight, by_position=True)
+
+
+def _found(table: Table, role: str, taken: list[int]) -> int | None:
+    places = [place for place in vocabulary.named(table.header or [], role) if place not in taken]
+    if role == "time":  # a time of day orders nothing
+        places = [place for place in places if not all_match(_sample(table, place), r"^\d\d?:\d\d")]
+    return next(iter(places), None)
+
+
+def _sample(table: Table, place: int) -> pl.Series:
+    return as_text(table.columns[place].head(_SAMPLE_ROWS))
 
 
 def _given(table: Table, role: str, column: Column) -> int | None:
@@ -92,7 +107,7 @@ def _without_index(table: Table, free: list[int]) -> list[int]:
     """The free columns but for empty ones and a leading one of row numbers."""
     filled = [place for place in free if table.columns[place].null_count() < len(table)]
     free = filled if len(filled) > 1 else free
-    if len(free) < 3 or any(table.columns[place].dtype == pl.Object for place in free[:3]):
+    if len(free) < 3:
         return free
     first, second, third = (_sample(table, place) for place in free[:3])
     if first.n_unique() < len(first):
@@ -111,11 +126,6 @@ def _without_index(table: Table, free: list[int]) -> list[int]:
     if is_id and counts and len(first) > 2 and not second.is_in(first.implode()).all():
         raise LinkcastError(f"{table.label}: {shown(name)} may number the rows or name nodes; {SAY_WHICH}.")
     return free
-
-
-def _sample(table: Table, place: int) -> pl.Series:
-    column = table.columns[place].head(_SAMPLE_ROWS)
-    return pl.Series([None if cell is None else str(cell) for cell in column], dtype=pl.String)
 
 
 def describe(table: Table, roles: Roles) -> Table:
@@ -154,7 +164,7 @@ def without_remarks(table: Table, roles: Roles) -> Table:
     if not marked.any():
         return table
     # '#tag' is a name, unless the other ids are numbers; '# note' is not, unless it is also a target.
-    spaced = first.str.contains(r"^(?:(?:#+|%+|//)(?: |$)|[#%]{2}|```)") & ~first.is_in(ends[1].implode())
+    spaced = first.str.contains(REMARK.pattern) & ~first.is_in(ends[1].implode())
     numbered = all_match(first.filter(~marked), r"^\d+$") and marked.sum() < len(table) / 2
     return table.without(marked if numbered else spaced | (marked & ends[1].is_null()), "comments")
 

@@ -18,8 +18,9 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space":
 MARKS = ("#", "%", "//", "```")
 
 _SAMPLE_LINES = 500
+_MEASURED_LINES = 100
 _SAMPLE_BYTES = 1 << 22
-_REMARK = re.compile(r"\s*(?:(?:#+|%+|//)(?: |$)|[#%]{2}|```)")
+REMARK = re.compile(r"^\s*(?:(?:#+|%+|//)(?: |$)|[#%]{2}|```)")
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
 
 
@@ -33,7 +34,7 @@ def read_delimited(label: str, text: bytes, options: Options, *, one_column: boo
         lines.pop()
     hint = _SEPARATOR_HINT.fullmatch(lines[0].rstrip(" "))
     first = 1 if hint else 0
-    filled = (line for line in lines[first:] if line.strip() and not _REMARK.match(line))
+    filled = (line for line in lines[first:] if line.strip() and not REMARK.match(line))
     sample = list(islice(filled, _SAMPLE_LINES))
     if not sample:
         raise LinkcastError(f"{label} is empty but for comments. Give a row per link, such as 'Ana,Bo'.")
@@ -50,7 +51,8 @@ def read_delimited(label: str, text: bytes, options: Options, *, one_column: boo
     rows = pl.int_range(start + 1, start + 1 + len(columns[0]), dtype=pl.UInt32, eager=True)
 
     comments = tuple(line.strip() for line in lines[first:start] if line.strip())
-    table = Table(label, columns, rows, separator=separator, comments=comments)
+    widths = tuple(len(split(line, separator)) for line in lines[: start + _MEASURED_LINES])
+    table = Table(label, columns, rows, separator=separator, line_widths=widths, comments=comments)
     table = table.counting("comments", first + len(comments)).counting(
         "empty rows", start - first - len(comments)
     )
@@ -104,7 +106,9 @@ def _separator(sample: list[str], one_column: bool) -> str:
         titled = [mark for mark in "\t;," if len(split(lines[-1], mark)) > 1 and splits[mark] > 1]
         if titled and agrees[" "] < 0.9 * len(lines):
             return titled[0]
-        return "\t" if one_column else " "
+        # 'name' above 'Ana Lima' heads one column, not two.
+        headed = lines[0].strip().isalpha() and not any(re.search(r"\d", line) for line in lines)
+        return "\t" if one_column or headed else " "
     best = max(splits[mark] + agrees[mark] for mark in marks)
     mark = next(mark for mark in marks if splits[mark] + agrees[mark] >= 0.9 * best)
     if mark in ",\t" and agrees[" "] == len(lines) and not one_column:
@@ -128,7 +132,7 @@ def _comment_lines(lines: list[str], sample: list[str], separator: str) -> int:
     numbered = bool(later) and all(re.match(NUMBER, cell) for cell in later if not cell.startswith(MARKS))
     marks = tuple(mark for mark in MARKS if (numbered and not second) or mark not in in_names)
     for place, line in enumerate(lines):
-        is_comment = _REMARK.match(line) or (line.startswith(marks) and plain < len(sample))
+        is_comment = REMARK.match(line) or (line.startswith(marks) and plain < len(sample))
         if line.strip() and not is_comment:
             return place
     return 0
@@ -169,9 +173,7 @@ def _quotes_are_strict(body: bytes, separator: str) -> bool:
 def _loose_records(label: str, text: str, separator: str, lines_above: int) -> list[list[str]]:
     lines = io.StringIO(text.replace("\t", " ") if separator == " " else text, newline="\n").readlines()
     # A quote in a comment opens nothing.
-    lines = [
-        line.replace('"', "") if _REMARK.match(line) and line.count('"') == 1 else line for line in lines
-    ]
+    lines = [line.replace('"', "") if REMARK.match(line) and line.count('"') == 1 else line for line in lines]
     if separator == " ":
         lines = [line.strip(" ") for line in lines]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)

@@ -8,7 +8,6 @@ import os
 import re
 import sys
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -29,7 +28,6 @@ _ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "mac-roman", "koi8-r"),
     *("gb18030", "big5hkscs", "cp932", "euc-jp", "cp949"),
 )
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError)
 
 
 @dataclass(frozen=True)
@@ -71,9 +69,10 @@ class File:
         """The names inside, if this is a zip archive, as workbooks and .npz files are."""
         if not self.data.startswith(b"PK\x03\x04"):
             return []
-        with parsing(self.label, "a zip archive"), zipfile.ZipFile(io.BytesIO(self.data)) as archive:
-            limits.check_unpacked(self.label, sum(i.file_size for i in archive.infolist()), len(self.data))
-            return [i.filename for i in archive.infolist() if not i.is_dir() and "__MACOSX" not in i.filename]
+        with _unpacking(self.label), zipfile.ZipFile(io.BytesIO(self.data)) as archive:
+            entries = archive.infolist()
+        limits.check_unpacked(self.label, sum(entry.file_size for entry in entries), len(self.data))
+        return [it.filename for it in entries if it.filename[-1:] != "/" and "__MACOSX" not in it.filename]
 
 
 def is_file(data: object) -> bool:
@@ -110,18 +109,26 @@ def _unpacked(file: File) -> File:
     """The one file inside, if this is a compressed file or a zip archive of one."""
     label, packed = file.label, io.BytesIO(file.data)
     opener = next((opener for magic, opener in _UNPACKERS.items() if re.match(magic, file.data)), None)
-    try:
+    with _unpacking(label):
         if opener:
             with opener(packed) as stream:
                 file = File(label, _drained(label, stream, len(file.data)))
-    except _DAMAGE as error:
-        raise LinkcastError(f"{label} is cut short or damaged ({error}). Copy it again.") from None
-    if not opener and len(file.members) == 1 and not file.members[0].endswith(".npy"):
-        with parsing(label, "a zip archive"), zipfile.ZipFile(packed) as archive:
-            file = File(label, archive.read(file.members[0]))
+        elif len(file.members) == 1 and not file.members[0].endswith(".npy"):
+            with zipfile.ZipFile(packed) as archive:
+                file = File(label, archive.read(file.members[0]))
     if file.data[257:263] in (b"ustar\0", b"ustar "):
         raise LinkcastError(f"{label} is a tar archive. Unpack it, and name the file of links.")
     return file
+
+
+@contextmanager
+def _unpacking(label: str) -> Iterator[None]:
+    try:
+        yield
+    except LinkcastError:
+        raise
+    except Exception as error:
+        raise LinkcastError(f"{label} is cut short or damaged ({error}). Copy it again.") from error
 
 
 def _drained(label: str, stream: IO[bytes], packed_bytes: int) -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from linkcast.errors import LinkcastError
-from linkcast.io import graph_files, matrices, networks
+from linkcast.io import array_files, graph_files, matrices, networks
 from linkcast.io.files import File, is_file, open_file
 from linkcast.io.frames import is_a, table_of_object
 from linkcast.io.header import with_header
@@ -44,7 +44,7 @@ def links_of(data: Any, options: Options) -> Links:
     if is_a(data, "torch_geometric.data.data", "BaseData"):
         return matrices.links_of_geometric(data, options)
     if is_a(data, "torch", "Tensor"):
-        data = matrices.array_of_tensor(data)
+        data = array_files.array_of_tensor(data)
     if matrices.is_matrix(data, options):
         return matrices.links_of_matrix("the matrix", data, options)
     if is_a(data, "pandas", "DataFrame") and _index_holds_ids(data):
@@ -63,8 +63,8 @@ def _index_holds_ids(frame: Any) -> bool:
 def _of_file(file: File, options: Options) -> Links:
     if "linkcast.json" in file.members:
         raise LinkcastError(f"{file.label} is a saved model, not a table of links. Open it with lc.load.")
-    if matrices.holds_array(file):
-        array = matrices.load_matrix(file)
+    if array_files.holds_array(file):
+        array = array_files.load_matrix(file)
         if matrices.is_matrix(array, options):
             return matrices.links_of_matrix(file.label, array, options).as_text()
         return _of_table(table_of_object(array, file.label, pairs=True), options).as_text()

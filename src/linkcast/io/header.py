@@ -29,13 +29,17 @@ def with_header(table: Table, options: Options, kind: Kind, known: pl.Series | N
     if titles:
         table = trimmed(table.after(titles).counting("title rows", titles))
     if options.header is not False and (names := _behind_mark(table, options, kind)):
-        return _named(table, names).saying("The last comment on top names the columns (--no-header).")
+        return _named(table, names, len(names)).saying(
+            "The last comment on top names the columns (--no-header)."
+        )
     is_header = _is_header(table, options, kind, known) if options.header is None else options.header
     row, names = table.rows[0], table.cells(0)
     if not is_header:
         return table.saying(f"There is no header: row {row} is data (--header).")
     listing = ", ".join(shown(name) for name in names[:4] if name) + (", ..." if len(names) > 4 else "")
-    table = _named(table.after(1), names).saying(f"Row {row} is the header: {listing} (--no-header).")
+    table = _named(table.after(1), names, table.width_of(0)).saying(
+        f"Row {row} is the header: {listing} (--no-header)."
+    )
     return _without_repeats(table)
 
 
@@ -90,8 +94,11 @@ def _behind_mark(table: Table, options: Options, kind: Kind) -> list[str] | None
 
 def _is_header(table: Table, options: Options, kind: Kind, known: pl.Series) -> bool:
     row, below = table.cells(0), table.after(1)
-    if row[0] == "" and table.width > 2 and row[1:] == [str(number) for number in range(table.width - 1)]:
-        return True  # pandas' names for columns that had none
+    counting = [str(number) for number in range(table.width)]  # pandas' names for columns that had none
+    if table.width > 2 and row == ["", *counting[:-1]]:
+        return True
+    if row == counting and len(below) and not known.is_in(row).any():
+        return all(all_match(column, r"\D") for column in below.columns[:2])
     ends = [cell for cell in row[: 2 if kind == "links" else 1] if cell]
     is_known = bool(known.is_in(ends).any())
     if _names_columns(row, options, kind):
@@ -119,7 +126,7 @@ def _is_header(table: Table, options: Options, kind: Kind, known: pl.Series) -> 
         return True
     if not all_words:
         return False
-    roles = ("source", "target", "time", "weight") if kind == "links" else ("id",)
+    roles = ("source", "target", "time", "weight", "things") if kind == "links" else ("id", "things")
     if any(vocabulary.named(row, role) for role in roles):
         return True
     coded = [all_match(column, r"\d") for column in sample[: len(ends)]]
@@ -161,16 +168,23 @@ def _lone_share(table: Table, known: pl.Series) -> float:
     return float((~first.is_in(again) & ~second.is_in(again)).sum()) / len(first)
 
 
-def _named(table: Table, names: list[str]) -> Table:
+def _named(table: Table, names: list[str], written: int) -> Table:
     """The table under these names, moved right by one where R left its row names without one."""
-    last = table.columns[-1]
-    if table.width > 2 and not names[-1] and names[0] and names[-2] and len(table) and not last.has_nulls():
-        first = table.columns[0]
-        if first.n_unique() == len(table) and (all_match(first, r"^\d+$") or set(first) == set(names[:-1])):
-            loop = first.cast(pl.Int64, strict=False)
-            if loop.has_nulls() or loop.is_sorted():
-                names = ["", *names[:-1]]
-    return replace(table, header=names)
+    if written == table.width - 1 > 1 and _has_row_names(table, names[:-1]):
+        return replace(table, header=["", *names[:-1]])
+    return replace(table, header=names, header_width=written)
+
+
+def _has_row_names(table: Table, names: list[str]) -> bool:
+    first, second, third = table.columns[:3]
+    if not len(table) or table.columns[-1].has_nulls() or not first.is_unique().all():
+        return False
+    numbers = first.cast(pl.Int64, strict=False)
+    if numbers.has_nulls() or not numbers.is_sorted():
+        return set(first) == set(names)  # a matrix
+    if not all_match(second, NUMBER):
+        return True
+    return bool(numbers[0] == 1 and numbers[-1] == len(table) and second.is_in(third.implode()).any())
 
 
 def _without_repeats(table: Table) -> Table:

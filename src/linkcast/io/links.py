@@ -9,6 +9,7 @@ import polars as pl
 from linkcast.arrays import Floats
 from linkcast.graph import Clock
 from linkcast.io import columns, vocabulary
+from linkcast.io.delimited import trimmed
 from linkcast.io.numbers import as_text, read_weights
 from linkcast.io.options import Options
 from linkcast.io.shapes import check_shape
@@ -79,12 +80,17 @@ def links_of_table(table: Table, options: Options) -> Links:
 
 
 def _without_size_line(table: Table) -> Table:
-    """Network Repository's matrices may lack their banner, but keep the line 'rows columns entries'."""
-    if table.header is None and table.separator and table.width == 3 and len(table) > 3:
-        rows, width, entries = table.cells(0)
-        if rows == width and entries == str(len(table) - 1):
-            rest = table.after(1).counting("size lines", 1)
-            return replace(rest, columns=[column for column in rest.columns if column.count()])
+    """Some files open with their size: 'rows columns entries', or 'nodes links'."""
+    if table.header is not None or not table.separator or len(table) < 4:
+        return table
+    *sizes, count = [cell for cell in table.cells(0) if cell]
+    if count != str(len(table) - 1) or not sizes or not sizes[0].isdecimal():
+        return table
+    rest = table.after(1).counting("size lines", 1)
+    is_square = len(sizes) == 2 and sizes[0] == sizes[1]
+    # In a short file, a link such as '4 3' could fit by chance.
+    if is_square or (len(sizes) == 1 and len(table) > 20 and rest.columns[0].n_unique() <= float(sizes[0])):
+        return trimmed(rest)
     return table
 
 

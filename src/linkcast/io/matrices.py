@@ -3,7 +3,7 @@
 import io
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,14 +11,12 @@ import polars as pl
 from linkcast.arrays import Array, distinct, pack
 from linkcast.errors import LinkcastError
 from linkcast.io import limits
+from linkcast.io.array_files import array_of_tensor, feature_matrix
 from linkcast.io.files import File, parsing
 from linkcast.io.frames import is_a
 from linkcast.io.links import Links, links_of_table
 from linkcast.io.options import Options
 from linkcast.io.table import Table
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 _WIDEST_PAIRS = 4
 """Two ends, a weight and a time."""
@@ -80,7 +78,7 @@ def _of_entries(
         directed = not (two_sided or mirrored or (source <= target).all() or (source >= target).all())
     keep = np.ones(len(source), bool)
     if mirrored and not (directed if options.directed is None else options.directed):
-        unequal = _differ_by_direction(source, target, values.get("weight"))
+        unequal = values and _differ_by_direction(source, target, list(values.values()))
         keep = keep if unequal else source <= target
 
     row_names, column_names = names or (pl.int_range(size, eager=True) for size in shape)
@@ -107,32 +105,52 @@ def _of_entries(
     )
 
 
-def _differ_by_direction(source: Array, target: Array, weight: Array | None) -> bool:
-    if weight is None:
-        return False
-    forward, backward = np.argsort(pack(source, target)), np.argsort(pack(target, source))
-    return not np.allclose(weight[forward], weight[backward], equal_nan=True)
+def _differ_by_direction(source: Array, target: Array, values: list[Array]) -> bool:
+    forward, backward = (np.lexsort([*values, pack(*ends)]) for ends in ((source, target), (target, source)))
+    return not all(np.allclose(v[forward], v[backward], rtol=1e-12, equal_nan=True) for v in values)
 
 
 def read_matrix_market(file: File, options: Options) -> Links:
     """Nodes are named from 1, as in the file. A 'general' square matrix declares a direction."""
-    from scipy.io import mminfo, mmread
-    from scipy.sparse import coo_array
-
-    text = re.sub(rb"(?i)^%%?MatrixMarket", b"%%MatrixMarket", file.text.strip(), count=1) + b"\n"
     with parsing(file.label, "MatrixMarket"):
-        rows, columns, count, _, field, symmetry = mminfo(io.BytesIO(text))
-        limits.check_nodes(file.label, max(rows, columns), min(count, len(text)))
-        if count > len(text) or (symmetry != "general" and rows != columns) or not rows or not columns:
-            raise ValueError(
-                f"it does not hold the {rows:,} × {columns:,} matrix of {count:,} entries it declares"
-            )
-        entries = coo_array(mmread(io.BytesIO(text), spmatrix=False))
-    values = {"weight": np.abs(entries.data) if field == "complex" or "skew" in symmetry else entries.data}
-    names = tuple(pl.int_range(1, size + 1, eager=True) for size in (rows, columns))
-    return _of_entries(
-        file.label, entries.coords, values, (rows, columns), options, names, symmetry == "general"
-    )
+        ends, weight, shape, general = _matrix_market(file)
+    names = tuple(pl.int_range(1, size + 1, eager=True) for size in shape)
+    return _of_entries(file.label, ends, {"weight": weight}, shape, options, names, general)
+
+
+def _matrix_market(file: File) -> tuple[tuple[Array, Array], Array, tuple[int, int], bool]:
+    """By `loadtxt`, since a damaged file can crash the interpreter inside SciPy's own reader."""
+    banner, size_line, body = re.split(rb"\n(?:\s*%.*\n)*+\s*", file.text.strip() + b"\n\n", maxsplit=2)
+    words, sizes = banner.lower().split(), [int(size) for size in size_line.split()]
+    rows, columns = sizes[:2]
+    general = not {b"symmetric", b"skew-symmetric", b"hermitian"} & set(words)
+    numbers = np.loadtxt(io.BytesIO(body), comments="%", ndmin=2) if body.strip() else np.empty((0, 2))
+    limits.check_nodes(file.label, max(rows, columns), len(numbers))
+    # An array lists every entry, column by column; of a symmetric matrix, the lower half.
+    whole = rows * columns if general else rows * (rows + 1) // 2
+    declared = whole if b"array" in words else sizes[2]
+    if len(numbers) != declared or min(rows, columns) < 1 or not (general or rows == columns):
+        raise ValueError(
+            f"it declares {rows:,} × {columns:,} with {declared:,} entries, and has {len(numbers):,}"
+        )
+    if b"array" in words:
+        column, row = np.divmod(np.arange(declared), rows) if general else np.triu_indices(rows)
+        numbers = np.column_stack([row + 1, column + 1, numbers[:, 0]])[numbers[:, 0] != 0]
+    places = numbers[:, :2]
+    if (
+        wrong := ~((places >= 1) & (places <= [rows, columns]) & (places == np.floor(places))).all(axis=1)
+    ).any():
+        raise ValueError(f"entry {wrong.argmax() + 1:,} lies outside the {rows:,} × {columns:,} matrix")
+    source, target = places.astype(np.int64).T - 1
+    weight = numbers[:, 2] if numbers.shape[1] > 2 else np.ones(len(numbers))
+    if not general:
+        off = source != target
+        source, target, weight = (
+            np.r_[source, target[off]],
+            np.r_[target, source[off]],
+            np.r_[weight, weight[off]],
+        )
+    return (source, target), weight, (rows, columns), general
 
 
 def links_of_geometric(data: Any, options: Options) -> Links:
@@ -178,68 +196,3 @@ def links_of_geometric(data: Any, options: Options) -> Links:
         for side, x in zip(sides, blocks, strict=True)
     ]
     return replace(links, features=csr_array(block_diag(parts, "csr")))
-
-
-def array_of_tensor(tensor: Any) -> Any:
-    import torch
-    from scipy.sparse import coo_array
-
-    tensor = tensor.detach().cpu()
-    tensor = tensor.float() if tensor.dtype in (torch.bfloat16, torch.float16) else tensor
-    if tensor.layout == torch.strided:
-        return tensor.numpy()
-    tensor = tensor.to_sparse_coo().coalesce()
-    return coo_array((tensor.values().numpy(), tuple(tensor.indices().numpy())), tuple(tensor.shape))
-
-
-def holds_array(file: File) -> bool:
-    return file.data.startswith(b"\x93NUMPY") or any(name.endswith(".npy") for name in file.members)
-
-
-def load_matrix(file: File) -> Any:
-    """The array in a .npy file, or the sparse matrix or only array in a .npz file."""
-    from scipy import sparse
-
-    with parsing(file.label, "a NumPy or SciPy array"):
-        if "format.npy" in file.members:
-            with np.load(io.BytesIO(file.data)) as arrays:
-                limits.check_nodes(file.label, int(arrays["shape"].max()), len(arrays["data"]))
-            matrix = sparse.load_npz(io.BytesIO(file.data))
-            if hasattr(matrix, "check_format"):  # SciPy's own loops trust the indices
-                matrix.check_format(full_check=True)
-            return matrix
-        if holds_array(file) and len(file.members) <= 1:
-            array = np.load(io.BytesIO(file.data))
-            array = array[file.members[0]] if file.members else array
-            limits.check_nodes(file.label, max(array.shape, default=0), array.size)
-            return array
-    raise LinkcastError(
-        f"{file.label} is not one matrix. Save it with numpy.save or scipy.sparse.save_npz; "
-        "a table of attributes goes to --nodes."
-    )
-
-
-def feature_matrix(data: Any, label: str) -> "csr_array":
-    from scipy import sparse
-
-    if is_a(data, "torch", "Tensor"):
-        data = array_of_tensor(data)
-    try:
-        with np.errstate(over="ignore"):
-            data = data if sparse.issparse(data) else np.asarray(data, np.float32)
-            matrix = sparse.csr_array(
-                data.reshape(-1, 1) if data.ndim == 1 else data, dtype=np.float32, copy=True
-            )
-    except (TypeError, ValueError) as error:
-        raise LinkcastError(f"{label} must be a matrix of numbers with a row per node ({error}).") from None
-    if len(wrong := np.flatnonzero(~np.isfinite(matrix.data))):
-        row = int(np.searchsorted(matrix.indptr, wrong[0], "right")) - 1
-        raise LinkcastError(
-            f"{label} has {matrix.data[wrong[0]]} in row {row}, column {matrix.indices[wrong[0]]} (from 0). "
-            "Fill it in, or give the attributes as a --nodes table, which may have gaps."
-        )
-    if not matrix.shape[1]:
-        raise LinkcastError(f"{label} has no columns. Leave it out.")
-    matrix.sum_duplicates()
-    matrix.eliminate_zeros()
-    return matrix

@@ -29,7 +29,8 @@ def links_of_matrix_table(table: Table, options: Options) -> Links | None:
     header = table.header
     if header and _labels_agree(table):
         rows = table.columns[0]
-        order = [1 + header[1:].index(name) for name in as_text(rows)]
+        place_of = {name: place for place, name in enumerate(header) if place}
+        order = [place_of[name] for name in as_text(rows)]
         return _links(table, order, (rows, rows), options)
     if header and (vocabulary.named_ends(header) or vocabulary.named(header, "weight")):
         return None
@@ -44,7 +45,11 @@ def links_of_matrix_table(table: Table, options: Options) -> Links | None:
 def _labels_agree(table: Table) -> bool:
     """Whether the first column lists the names that head the others."""
     names = (table.header or [])[1:]
-    return len(names) == len(table) == len(set(names)) and set(names) == set(as_text(table.columns[0]))
+    if not (len(names) == len(table) == len(set(names)) and set(names) == set(as_text(table.columns[0]))):
+        return False
+    # In an adjacency list, the cells name nodes as well.
+    second = as_text(table.columns[1]).drop_nulls()
+    return not (second.is_in(names) & ~second.str.contains(NUMBER)).any()
 
 
 def _two_sided(table: Table, options: Options) -> Links | None:

@@ -9,9 +9,9 @@ import polars as pl
 
 from linkcast.arrays import Array, Mask
 from linkcast.errors import LinkcastError, did_you_mean
+from linkcast.io.array_files import feature_matrix
 from linkcast.io.frames import table_of_records
 from linkcast.io.links import Links, links_of_table
-from linkcast.io.matrices import feature_matrix
 from linkcast.io.node_table import attributes, sides_of
 from linkcast.io.numbers import as_text
 from linkcast.io.options import Options

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from linkcast.arrays import distinct
 from linkcast.errors import LinkcastError, counted
-from linkcast.graph.nodes import column_of, comparable
+from linkcast.graph.nodes import column_of, comparable, places_in
 from linkcast.io import columns, vocabulary
+from linkcast.io.array_files import feature_matrix, load_matrix
 from linkcast.io.files import is_file, open_file
 from linkcast.io.frames import is_a
 from linkcast.io.header import with_header
 from linkcast.io.links import Links
-from linkcast.io.matrices import feature_matrix, load_matrix
 from linkcast.io.numbers import as_text, refuse_open_mark, to_numbers
 from linkcast.io.options import Options
 from linkcast.io.table import Table, all_match, blank, shown
@@ -48,8 +49,7 @@ def with_node_table(links: Links, data: Any, options: Options, bipartite: bool) 
     ids = table.columns[place]
     if ids.dtype == pl.String:
         columns.check_names(table, place)
-        if all_match(ids, r"^\d+\.0$") and all_match(known, r"^\d+$"):
-            ids = ids.str.strip_suffix(".0")
+        ids = _as_in_links(ids, known)
     if not (found := _matches(ids, known)) and len(known):
         raise LinkcastError(
             f"No id in {table.label} is a node of {links.label}: it has {shown(ids.drop_nulls().first())}, "
@@ -59,15 +59,15 @@ def with_node_table(links: Links, data: Any, options: Options, bipartite: bool) 
     others = [p for p in range(table.width) if p not in (place, side_place) and not _is_row_numbers(table, p)]
     nodes, decisions = attributes(ids, table, others, options)
     if not table.typed:
-        decisions.append(f"{table.label} has {'a' if table.header else 'no'} header.")
+        decisions.append(f"The node table has {'a' if table.header else 'no'} header.")
     decisions.append(
-        f"{table.label} lists {counted(ids.count(), 'node')} in {table.title(place)}, "
+        f"The node table lists {counted(ids.count(), 'node')} in {table.title(place)}, "
         f"with {counted(nodes.width - 1, 'attribute')}."
     )
     if found < len(known):
-        decisions.append(f"{table.label} lacks {len(known) - found:,} of the names in the links.")
+        decisions.append(f"The node table lacks {len(known) - found:,} of the names in the links.")
     if ids.has_nulls():
-        decisions.append(f"{table.label}: {counted(ids.null_count(), 'row')} without an id went unused.")
+        decisions.append(f"The node table has {counted(ids.null_count(), 'row')} without an id, left unused.")
     _check_repeats(table, nodes, sides)
     if bipartite and sides is None and nodes.width > 1:
         check_sides_apart(links, ids, table.label)
@@ -76,8 +76,17 @@ def with_node_table(links: Links, data: Any, options: Options, bipartite: bool) 
 
 def _matches(ids: pl.Series, known: pl.Series) -> int:
     """How many of the known names are among these ids."""
-    ids, known = comparable(ids, known)
-    return int(known.is_in(ids.implode()).sum())
+    places = places_in(known, ids)
+    return len(distinct(places[places >= 0]))
+
+
+def _as_in_links(ids: pl.Series, known: pl.Series) -> pl.Series:
+    """Ids as the links spell them, where they are the same names to the eye."""
+    if known.dtype != pl.String or known.is_empty():
+        return ids
+    places = places_in(known, ids)
+    spelt = known.gather(np.maximum(places, 0))
+    return spelt.zip_with(pl.Series(places >= 0) & ~spelt.is_in(ids.implode()), ids)
 
 
 def _id_column(table: Table, known: pl.Series) -> int:
@@ -104,10 +113,10 @@ def _without_remarks(table: Table, place: int, known: pl.Series) -> Table:
     unknown = ~table.columns[place].is_in(known.cast(pl.String).implode()).fill_null(False)
     is_total = first.str.contains("(?i)^(?:grand )?totals?:?$") & (table.rows == table.rows[-1])
     table = table.without((first.str.contains(r"^(?:[#%](?: |$)|```)") | is_total) & unknown, "comments")
-    if table.separator and table.header and not table.header[-1] and table.width > 1:
+    if table.header_width is not None and table.header_width < table.width:
         table.refuse(
-            table.columns[-1].is_not_null(),
-            table.width - 1,
+            table.columns[table.header_width].is_not_null(),
+            table.header_width,
             "lies beyond the header. Put quotes around text that holds the separator, or name the column.",
         )
     return table
@@ -165,7 +174,7 @@ def _attribute(table: Table, place: int, decimal: str | None) -> pl.Series:
         cells = [", ".join(map(str, c)) if isinstance(c, list | tuple | set) else c for c in column.to_list()]
         column = as_text(column_of(cells))
     if not column.dtype.is_numeric() and column.dtype != pl.Boolean:
-        column = as_text(column)
+        column = as_text(column).str.normalize("NFC")
         if table.typed or column.str.contains(r"^0\d+$").any():  # '007' is a code
             return column
     numbers, mark = to_numbers(column, decimal)

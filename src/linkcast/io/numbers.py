@@ -24,6 +24,7 @@ def to_numbers(column: pl.Series, decimal: str | None) -> tuple[pl.Series, str |
         return direct.fill_nan(None), "."
     text = text.str.normalize("NFKC").str.replace("\u2212", "-").str.replace_all(r"(\d)[ '’](\d{3})", "$1$2")
     text = text.str.replace_all(r"(\d{3})[ '’](\d{3})", "$1$2")
+    text = text.str.replace(r"^(-?)[$€£¥] ?(\d)", "$1$2").str.replace(r"(\d) ?[$€£¥%]$", "$1")
     readings = {mark: _read_with(text, mark) for mark in ([decimal] if decimal else _GROUPED)}
     mark = max(readings, key=lambda mark: readings[mark].count())
     is_open = (

@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -108,7 +109,7 @@ def write_table(frames: Frames, path: Path | None, graph: Graph | None = None) -
     suffix = _suffix(Path(path), TABLE_SUFFIXES)
     with replacing(path) as temporary, temporary.open("wb") as file:
         if suffix == ".parquet":
-            pl.concat(frames, rechunk=False).write_parquet(file)
+            _write_parquet(frames, file, temporary.parent)
         elif suffix in (".jsonl", ".ndjson"):
             file.writelines(frame.write_ndjson().encode() for frame in frames)
         elif suffix == ".xlsx":
@@ -150,6 +151,16 @@ def _write_delimited(frames: Frames, write: Callable[[bytes], object], separator
             f"{counted(neutralised, 'cell')} that a spreadsheet would run as a formula got a ' in front. "
             "Parquet, JSON lines and xlsx keep such names exact."
         )
+
+
+def _write_parquet(frames: Frames, file: IO[bytes], folder: Path) -> None:
+    """Polars cannot append to a Parquet file, so the blocks wait on disk rather than in memory."""
+    with tempfile.TemporaryDirectory(".part", ".", folder) as waiting:
+        parts: list[Path] = []
+        for frame in frames:
+            parts.append(Path(waiting, f"{len(parts)}.arrow"))
+            frame.write_ipc(parts[-1], compression="lz4")
+        pl.scan_ipc(parts, glob=False).sink_parquet(file)
 
 
 def _write_workbook(frames: Frames, file: IO[bytes]) -> None:

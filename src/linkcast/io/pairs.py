@@ -15,7 +15,7 @@ from linkcast.io.frames import table_of_object
 from linkcast.io.header import with_header
 from linkcast.io.options import Options
 from linkcast.io.shapes import check_shape
-from linkcast.io.table import Table, all_match, shown
+from linkcast.io.table import Table, shown
 from linkcast.io.tables import read_table, table_of_file
 from linkcast.progress import note
 
@@ -37,7 +37,7 @@ def read_pairs(data: Any, graph: Graph) -> tuple[pl.Series, pl.Series]:
     if (half := source.is_null() | target.is_null()).any():
         raise table.error(half.arg_true()[0], "a pair needs two names. Fill in the other, or remove the row.")
     _tell(table, bool(table.header) and not table.typed and roles.by_position)
-    return _as_spelt(source, graph), _as_spelt(target, graph)
+    return source, target
 
 
 def read_names(data: Any, graph: Graph) -> pl.Series:
@@ -53,12 +53,12 @@ def read_names(data: Any, graph: Graph) -> pl.Series:
     table = max(tables, key=lambda table: _known(_id_column(table, graph), graph))
     names = _id_column(table, graph)
     if names.dtype == pl.String:
-        is_remark = names.str.contains(r"^(?:# |```)") & (graph.nodes.find(names, "source") < 0)
+        is_remark = names.str.contains(r"^(?:# |```)") & pl.Series(graph.nodes.find(names, "source") < 0)
         table = table.without(is_remark, "comments")
     _tell(table, bool(table.header) and not table.typed and not vocabulary.named(table.header or [], "id"))
     if (names := _id_column(table, graph)).drop_nulls().is_empty():
         raise LinkcastError(f"{table.label} holds no names. Give one on each line.")
-    return _as_spelt(names.drop_nulls(), graph)
+    return names.drop_nulls()
 
 
 def _id_column(table: Table, graph: Graph) -> pl.Series:
@@ -78,13 +78,6 @@ def _as_in_graph(table: Table, graph: Graph) -> Options:
             if columns.ends_sentence(shown(source), shown(target)) in graph.reading.decisions:
                 return Options(source=source, target=target)
     return Options()
-
-
-def _as_spelt(names: pl.Series, graph: Graph) -> pl.Series:
-    """'12.0' as '12', where the graph's ids are whole numbers."""
-    if names.dtype == pl.String and all_match(names, r"^\d+\.0$") and all_match(graph.nodes.names, r"^\d+$"):
-        return names.str.strip_suffix(".0")
-    return names
 
 
 def _tell(table: Table, header_was_inferred: bool) -> None:

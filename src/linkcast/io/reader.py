@@ -11,12 +11,13 @@ import polars as pl
 from linkcast import datasets
 from linkcast.errors import LinkcastError
 from linkcast.graph import Graph, Reading, build_graph
-from linkcast.graph.nodes import comparable
+from linkcast.graph.nodes import all_ascii, comparable, loosely
 from linkcast.io.files import is_file
 from linkcast.io.formats import links_of
 from linkcast.io.links import Links
 from linkcast.io.node_table import with_features, with_node_table
 from linkcast.io.options import Column, Options
+from linkcast.io.table import shown
 
 
 def read(
@@ -101,7 +102,24 @@ def read(
             f"{links.label} is empty of links{f' ({causes})' if causes else ''}. "
             "Give a row per link, such as 'Ana,Bo', and check --source, --target and --no-header."
         )
-    return graph
+    return _with_lookalikes_told(graph)
+
+
+def _with_lookalikes_told(graph: Graph) -> Graph:
+    """Names stay as spelt, so two that only a no-break space or a curly quote tells apart get a mention."""
+    names = graph.nodes.names
+    if all_ascii(names):
+        return graph
+    names = names.unique(maintain_order=True)
+    twins = names.filter(loosely(names).is_duplicated())
+    if twins.is_empty():
+        return graph
+    first, second = twins.filter(loosely(twins) == loosely(twins)[0]).head(2)
+    remark = (
+        f"{len(twins):,} names differ from another only in the kind of space, quote or dash, such as "
+        f"{shown(first)} and {shown(second)}. They are separate nodes; spell them alike if they are one."
+    )
+    return replace(graph, reading=replace(graph.reading, decisions=(*graph.reading.decisions, remark)))
 
 
 def _joined(parts: list[Links]) -> Links:

@@ -1,5 +1,7 @@
 """Tables that hold something other than a link in each row are refused, not misread."""
 
+import re
+
 import polars as pl
 
 from linkcast.errors import LinkcastError
@@ -21,19 +23,7 @@ def check_shape(table: Table, roles: Roles) -> None:
     last = table.columns[-1]
     if table.separator == " " and all_match(table.columns[2], r"^\{"):
         return  # NetworkX writes each link's attributes as a dictionary
-    if table.separator and table.header and not table.header[-1]:
-        named = max(place for place, name in enumerate(table.header) if name or not place) + 1
-        extra = table.columns[named]
-        if named > 1 and not (named == 2 and not extra.has_nulls() and all_match(extra, NUMBER)):
-            longer = pl.select(pl.any_horizontal(c.is_not_null() for c in table.columns[named:])).to_series()
-            if longer.any() and not (
-                table.separator != " " and roles.target < named - 1 and _is_note(table, named, roles)
-            ):
-                raise table.error(
-                    longer.arg_true()[0],
-                    f"there are more cells than the header's {named}. Put quotes around a name or number "
-                    "that holds the separator, or give every column a name.",
-                )
+    _check_spills(table, roles)
     if not roles.by_position:
         return
     if _is_relation(table, roles):
@@ -41,27 +31,43 @@ def check_shape(table: Table, roles: Roles) -> None:
             f"{table.label}: {table.title(roles.target)} looks like the kind of each link, between its ends. "
             f"Give --source {roles.source + 1} --target {roles.target + 2}, or otherwise {SAY_WHICH}."
         )
-    if _lists_neighbours(table, roles):
+    lists = _lists_neighbours(table, roles)
+    rare = last.count() < len(table) / 2
+    ragged = any(1 < table.width_of(index) < table.width for index in range(min(len(table), 50)))
+    if table.header is None and (ragged or table.separator == " ") and 0 < last.count() < len(table):
+        spilt = table.separator == " " or (table.width == 3 and rare)
+        if lists or (spilt and not all(all_match(end, NUMBER) for end in (table.columns[2], last))):
+            raise table.error(
+                (last.is_not_null() if rare else last.is_null()).arg_true()[0],
+                "this row has another number of cells than most. For an adjacency list, give a row per link "
+                f"instead. Otherwise put quotes around names that hold the separator, or {SAY_WHICH}.",
+            )
+    if lists:
         raise LinkcastError(
             f"{table.label} looks like an adjacency list, with several neighbours in a row, which linkcast "
             f"does not read. Give a row per link, or if it has that, {SAY_WHICH}."
         )
-    if table.header is None and table.separator and last.has_nulls():
-        third = table.columns[2]
-        rare = last.count() < len(table) / 2
-        spilt = table.separator == " " or (table.width == 3 and rare)
-        if spilt and not all(all_match(end, NUMBER) for end in (third, last)):
-            raise table.error(
-                (last.is_not_null() if rare else last.is_null()).arg_true()[0],
-                "this row has another number of cells than most. Put quotes around names that hold the "
-                f"separator, or {SAY_WHICH}.",
-            )
 
 
-def _is_note(table: Table, named: int, roles: Roles) -> bool:
-    """Whether the surplus cells spill from a last column of free text, which harms no link."""
-    used = (roles.source, roles.target, roles.time, roles.weight)
-    return named - 1 not in used and not roles.by_position and table.columns[named].str.contains(" ").all()
+def _check_spills(table: Table, roles: Roles) -> None:
+    """A row longer than the header has a separator inside a cell, which shifts the cells after it."""
+    named = table.header_width
+    if named is None or not 1 < named < table.width:
+        return
+    extra, ends = table.columns[named], [table.columns[roles.source], table.columns[roles.target]]
+    if named == 2 and not extra.has_nulls() and all_match(extra, NUMBER):
+        return  # a column of numbers that the header leaves out
+    ends_in_text = max(roles.source, roles.target, roles.time or 0, roles.weight or 0) < named - 1
+    numbered = roles.weight is None and all(all_match(end, r"^\d+$") for end in ends)
+    if ends_in_text and (numbered or (not roles.by_position and extra.str.contains(" ").all())):
+        return  # only the last column can have spilt, and that is not used
+    longer = pl.select(pl.any_horizontal(c.is_not_null() for c in table.columns[named:])).to_series()
+    if longer.any():
+        raise table.error(
+            longer.arg_true()[0],
+            f"there are more cells than the header's {named}. Put quotes around a name or number that holds "
+            "the separator, or give every column a name.",
+        )
 
 
 def _is_relation(table: Table, roles: Roles) -> bool:
@@ -106,7 +112,8 @@ def _lists_neighbours(table: Table, roles: Roles) -> bool:
         for p in range(max(roles.source, roles.target) + 1, table.width)
         if p not in (roles.time, roles.weight)
     ]
-    if not rest:
+    names = [re.sub(r"\d+", "", name) for name in (table.header or [])[roles.target : roles.target + 2]]
+    if not rest or (names and names[-1] not in ("", names[0])):
         return False
     first, second = table.columns[roles.source], table.columns[roles.target]
     further = [table.columns[place].head(_SAMPLE_ROWS) for place in rest[:50]]

@@ -23,6 +23,10 @@ class Table:
     typed: bool = False
     """Whether the input has column names and types of its own, so that its layout is not in question."""
     separator: str | None = None
+    line_widths: tuple[int, ...] = ()
+    """How many cells, empty ones too, each of the first lines of delimited text has."""
+    header_width: int | None = None
+    """The same for the header's line."""
     comments: tuple[str, ...] = ()
     """The comment lines above the first row."""
     skipped: dict[str, int] = field(default_factory=dict)
@@ -40,6 +44,11 @@ class Table:
     @property
     def width(self) -> int:
         return len(self.columns)
+
+    def width_of(self, index: int) -> int:
+        """How many cells a row near the top was written with."""
+        line = self.rows[index] - 1
+        return self.line_widths[line] if line < len(self.line_widths) else self.width
 
     def cells(self, index: int) -> list[str]:
         """One row as text."""

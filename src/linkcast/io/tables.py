@@ -15,12 +15,15 @@ from linkcast.io.files import File, is_file, open_file, parsing
 from linkcast.io.frames import table_of_frame, table_of_object, table_of_records, table_of_rows
 from linkcast.io.numbers import as_text
 from linkcast.io.options import Options
-from linkcast.io.table import Table, tidied
+from linkcast.io.table import Table, shown, tidied
 from linkcast.io.workbook import is_workbook, read_workbook
 
 _PARQUET = b"PAR1\x15"  # with the first byte of a page, since PAR1 is also a protein
 _ARROW = b"ARROW1\0"
-_JSON = re.compile(rb'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*[\[{]|\[[^\n]*,[^\n]*\][ \t]*(?:\n|$))')
+_JSON = re.compile(
+    rb'(?:\s*(?:#|//|```).*\n){0,20}\s*(?:\{\s*"[^"\n]*"\s*:'
+    rb'|\[\s*[\[{]|\[\s*["\d][^\n\]]*,[^\n\]]*\] *(?:\n|$))'
+)
 
 
 def read_table(data: Any, label: str, options: Options, *, one_column: bool = False) -> Table:
@@ -53,24 +56,27 @@ def table_of_file(file: File, options: Options, *, one_column: bool = False) -> 
     table = read_delimited(file.label, text, options, one_column=one_column)
     if encoding.lower().removesuffix("-sig") in ("ascii", "utf-8") or text.isascii():
         return table
-    return replace(table, decisions=(f"The text is in {encoding} (--encoding).", *table.decisions))
+    # Detection can err on short files, and a name shows at a glance whether it did.
+    start = re.search(rb"[\x80-\xff]", text).start()  # type: ignore[union-attr]
+    around = text[max(0, start - 20) : start + 40].decode(errors="ignore")
+    word = next((word for word in re.split(r"[\t-\r ,;|\"]", around) if not word.isascii()), around)
+    decision = f"The text is in {encoding}, which gives {shown(word)} (--encoding)."
+    return replace(table, decisions=(decision, *table.decisions))
 
 
 def _read_json(label: str, text: bytes) -> Table:
     """JSON lines, or one list, of objects or of pairs. Numbers stay as they are spelt, like any cell."""
     decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str).decode
-    lines = [(number, line) for number, line in enumerate(text.decode().split("\n"), 1) if line.strip()]
+    lines = {number: line for number, line in enumerate(text.decode().split("\n"), 1) if line.strip()}
+    lines = {number: line for number, line in lines.items() if not line.startswith(("#", "//", "```"))}
     numbers = None
     with parsing(label, "JSON"):
         try:
-            whole = decode(text.decode())
+            whole = decode("\n".join(lines.values()))
         except json.JSONDecodeError as error:
             if error.msg != "Extra data":
                 raise
-            numbers, whole = (
-                [number for number, _ in lines],
-                [_json_line(label, *line, decode) for line in lines],
-            )
+            numbers, whole = list(lines), [_json_line(label, *line, decode) for line in lines.items()]
         if isinstance(whole, dict) or (whole and not isinstance(whole[0], list | dict)):
             whole = [whole]
         table = (table_of_records if all(isinstance(row, dict) for row in whole) else table_of_rows)(

@@ -81,7 +81,8 @@ def _read(table: Table, place: int, column: pl.Series, options: Options) -> tupl
     sample = column.head(1000).filter(~blank(column.head(1000)))
     if spelling or to_numbers(sample, options.decimal)[0].count() * 2 > len(sample) or sample.is_empty():
         numbers = to_numbers(column, options.decimal)[0]
-        if spelling or numbers.count() == (~blank(column)).sum() or not _dates(column)["day first"].count():
+        all_read = not numbers.has_nulls() or numbers.count() == (~blank(column)).sum()
+        if spelling or all_read or _dates(column)["day first"].count() <= numbers.count():
             name = vocabulary.plain(table.header[place]) if table.header else ""
             return _from_numbers(numbers, spelling or _number_format(numbers, name))
     readings = _dates(column)
