@@ -29,6 +29,12 @@ MODELS = {
     "preferential_attachment": "heuristics.degrees:PreferentialAttachment",
     "total_neighbors": "heuristics.degrees:TotalNeighbors",
     "popularity": "heuristics.degrees:Popularity",
+    "logistic": "classifiers.geometric:Logistic",
+    "svm": "classifiers.geometric:SupportVectorMachine",
+    "knn": "classifiers.geometric:NearestNeighbors",
+    "decision_tree": "classifiers.trees:DecisionTree",
+    "random_forest": "classifiers.trees:RandomForest",
+    "xgboost": "classifiers.trees:XGBoost",
     **NEURAL_MODELS,
 }
 

@@ -1,0 +1,1 @@
+"""Ordinary classifiers on the features of pairs."""
