@@ -2,10 +2,11 @@
 
 import inspect
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, is_dataclass
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
@@ -24,6 +25,9 @@ Out = Annotated[Path | None, Option(help="Write the result here, in the format o
 class RunFlags:
     seed: Annotated[int, Option(min=0, help="The same seed gives the same result.")] = 0
     threads: Annotated[int | None, Option(min=1, help="By default, every core. It changes no result.")] = None
+    device: Annotated[
+        Literal["auto", "cpu", "cuda"], Option(help="Where networks train; auto takes a GPU if there is one.")
+    ] = "auto"
 
 
 @dataclass(frozen=True)
@@ -68,8 +72,16 @@ class ModelFlags:
         return predictor.graph, lambda: predictor
 
 
+def _device(name: Any) -> AbstractContextManager[None]:
+    if name == "auto":  # the default, which need not load the models
+        return nullcontext()
+    from linkcast.models.neural.device import device
+
+    return device(name)
+
+
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the fields of a command's dataclass parameters as its own, and apply `--threads`."""
+    """Show Typer the fields of a command's dataclass parameters as its own, and apply those of the run."""
     parameters = inspect.signature(command).parameters
     groups: dict[str, Any] = {
         name: it.annotation for name, it in parameters.items() if is_dataclass(it.annotation)
@@ -82,7 +94,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     def run(**values: Any) -> None:
         from linkcast.kernels.pool import threads
 
-        with threads(values.get("threads")):
+        with threads(values.get("threads")), _device(values.get("device", "auto")):
             built = {
                 name: group(**{key: values.pop(key) for key in members[name]})
                 for name, group in groups.items()

@@ -1,3 +1,8 @@
 """Models that need torch, which nothing else imports."""
 
-NEURAL_MODELS: dict[str, str] = {}
+NEURAL_MODELS = {
+    "gae": "neural.settings:GAE",
+    "vgae": "neural.settings:VGAE",
+    "seal": "neural.settings:SEAL",
+    "ncn": "neural.settings:NCN",
+}

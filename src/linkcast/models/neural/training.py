@@ -49,32 +49,36 @@ def train(
     validate: Callable[[], float],
     *,
     metric: str = "AUC",
+    every: int = 1,
     descent: Descent = Descent(),
 ) -> Trained:
     """Train `network`, and leave it with the weights that `validate` scored highest.
 
     `losses` yields an epoch's losses, one per batch; a step is taken before the next is asked for.
+    Where an epoch is one step, validate `every` few: the curve then holds each score until the next.
     """
     weights = list(network.parameters())
     stepper = _Stepper(weights, model.rate, descent)
     curves: list[tuple[float, float]] = []
     best, best_epoch, best_weights, seconds = -math.inf, 0, stepper.average, 0.0
+    patience = every * math.ceil((model.patience or model.epochs) / every)
     start = time.perf_counter()
-    with one_thread(), progress.task(f"Training {model.name}", model.epochs) as advance:
+    with _one_thread(), progress.task(f"Training {model.name}", model.epochs) as advance:
         for epoch in range(1, model.epochs + 1):
             with torch.enable_grad(), _within_memory(model):
                 loss = float(torch.stack([stepper.step(loss) for loss in losses()]).mean())
             if not loss <= _BLOW_UP * max(abs(stepper.first_loss), 1):
                 raise _diverged(model, epoch)
-            with torch.no_grad(), stepper.averaged():
-                if not math.isfinite(score := validate()):
-                    raise _diverged(model, epoch)
-                if score > best:
-                    best, best_epoch, seconds = score, epoch, time.perf_counter() - start
-                    best_weights = [weight.clone() for weight in weights]
+            if (epoch - 1) % every == 0 or epoch == model.epochs:
+                with torch.no_grad(), stepper.averaged():
+                    if not math.isfinite(score := validate()):
+                        raise _diverged(model, epoch)
+                    if score > best:
+                        best, best_epoch, seconds = score, epoch, time.perf_counter() - start
+                        best_weights = [weight.clone() for weight in weights]
             curves.append((loss, score))
             advance(1)
-            if epoch - best_epoch == model.patience:
+            if epoch - best_epoch >= patience:
                 break
         _assign(weights, best_weights)
     state = {_WEIGHTS + name: value.cpu().numpy().copy() for name, value in network.state_dict().items()}
@@ -103,7 +107,14 @@ def saved(state: State, key: str, shape: tuple[int, ...] = ()) -> Array:
 
 
 @contextmanager
-def one_thread() -> Iterator[None]:
+def inference() -> Iterator[None]:
+    """For scorers: no gradients, and so layers that round a row the same in any batch."""
+    with _one_thread(), torch.no_grad():
+        yield
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
     """Hold torch to the calling thread, so that it neither fights the pool nor rounds by the core count."""
     before = torch.get_num_threads()
     if before == 1:

@@ -1,0 +1,32 @@
+"""`linkcast embed`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from linkcast.cli.flags import ModelFlags, Out, RunFlags
+from linkcast.cli.graph_flags import GraphFlags
+from linkcast.cli.terminal import deliver
+
+
+def embed(
+    flags: GraphFlags,
+    run: RunFlags,
+    model: Annotated[
+        str | None, Option(metavar="NAME[:KEY=VALUE,...]", help="gae or vgae.", show_default="vgae")
+    ] = None,
+    out: Out = None,
+) -> None:
+    """Write a vector per node, whose inner products rank links."""
+    from linkcast.api.embeddings import embedding_table, require_embeddings
+    from linkcast.io.output import TABLE_SUFFIXES, check_output
+    from linkcast.models import resolve
+
+    if out is not None:
+        check_output(out, flags.inputs, [suffix for suffix in TABLE_SUFFIXES if suffix != ".graphml"])
+    if not flags.is_saved_model:
+        model = model or "vgae"
+        require_embeddings(resolve(model))
+    _, fitted = ModelFlags(model).open(flags, run)
+    predictor = fitted()
+    deliver([embedding_table(predictor.model, predictor.scorer)], out)
