@@ -38,10 +38,17 @@ def test_node_tables(read, saved, text):
     }
 
 
-@pytest.mark.parametrize("text", ["id\nAna\nDi Lima\n", "Di Lima\nAna\n", "person\nDi Lima\n\nAna"])
+@pytest.mark.parametrize(
+    "text", ["id\nAna\nDi Lima\n", "Di Lima\nAna\n", "person\nDi Lima\n\nAna", "account_id\nAna\nDi Lima"]
+)
 def test_a_node_table_may_be_just_its_ids(read, saved, text):
     graph = read(LINKS, nodes=saved(text, "nodes.csv"))
     assert (set(graph.nodes.names), graph.nodes.table) == ({"Ana", "Bo", "Cy", "Di Lima"}, None)
+
+
+@pytest.mark.parametrize("text", ["Di,US\nAna,US\nBo,FR\n", "Ana,US\nBo,ID\nDi,FR\n"])
+def test_a_node_table_without_a_header_loses_no_row(read, saved, text):
+    assert read(LINKS, nodes=saved(text, "nodes.csv")).nodes.table.to_series().count() == 3
 
 
 def test_node_tables_in_python(read):

@@ -167,7 +167,7 @@ def read_pajek(file: File, options: Options) -> Links:
                 if nodes and section in ("*network", "*vertices", "*partition", "*vector", "*permutation"):
                     break  # a project file goes on with other things
                 if section == "*vertices":
-                    limits.check_nodes(file.label, int(cells[1]), len(file.text) // 4, described=True)
+                    limits.check_nodes(file.label, int(cells[1]), len(file.text) // 100, described=True)
                     first_side = int(cells[2]) if len(cells) > 2 else 0
                     nodes = {node: {} for node in range(1, int(cells[1]) + 1)}
             elif section == "*vertices":

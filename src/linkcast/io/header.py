@@ -25,7 +25,7 @@ def with_header(table: Table, options: Options, kind: Kind, known: pl.Series | N
     if table.typed:
         return table
     known = pl.Series(dtype=pl.String) if known is None else known.cast(pl.String)
-    titles = _title_rows(table, options, kind)
+    titles = _title_rows(table, options, kind, known)
     if titles:
         table = trimmed(table.after(titles).counting("title rows", titles))
     if options.header is not False and (names := _behind_mark(table, options, kind)):
@@ -43,7 +43,7 @@ def with_header(table: Table, options: Options, kind: Kind, known: pl.Series | N
     return _without_repeats(table)
 
 
-def _title_rows(table: Table, options: Options, kind: Kind) -> int:
+def _title_rows(table: Table, options: Options, kind: Kind, known: pl.Series) -> int:
     """How many rows stand above the table proper."""
     top = [table.cells(index) for index in range(min(len(table), _TITLE_ROWS))]
     filled = [sum(map(bool, row)) for row in top]
@@ -52,7 +52,8 @@ def _title_rows(table: Table, options: Options, kind: Kind) -> int:
             wide = [
                 cell for above in top[:place] for cell in above[:2] if sum(map(bool, above)) >= filled[place]
             ]
-            if not place or not _occur(table.after(place + 1), wide + (row[:2] if wide else [])):
+            # A full row above is data if it names a node, and then so is this one.
+            if not wide or not (known.is_in(wide).any() or _occur(table.after(place + 1), wide + row[:2])):
                 return place
             break
     if kind == "nodes":  # a lone cell may be a node, unless a gap sets it apart
@@ -93,50 +94,54 @@ def _behind_mark(table: Table, options: Options, kind: Kind) -> list[str] | None
 
 
 def _is_header(table: Table, options: Options, kind: Kind, known: pl.Series) -> bool:
+    """The surest signs come first. In doubt the row is data, so that nothing is lost."""
     row, below = table.cells(0), table.after(1)
+    ends = [cell for cell in row[: 2 if kind == "links" else 1] if cell]
+    is_known = bool(known.is_in(ends).any())
     counting = [str(number) for number in range(table.width)]  # pandas' names for columns that had none
     if table.width > 2 and row == ["", *counting[:-1]]:
         return True
-    if row == counting and len(below) and not known.is_in(row).any():
+    if row == counting and not is_known:
         return all(all_match(column, r"\D") for column in below.columns[:2])
-    ends = [cell for cell in row[: 2 if kind == "links" else 1] if cell]
-    is_known = bool(known.is_in(ends).any())
     if _names_columns(row, options, kind):
         # 'node1,node2' may well be a link, and 'Name' a node.
         doubtful = kind == "nodes" or any(re.search(r"\d", cell) for cell in ends)
         return not (doubtful and (is_known or (kind == "links" and _occur(below, ends, besides=row))))
-    words = [
-        bool(cell) and not re.match(_NUMBER_OR_DATE, cell) and cell.lower() not in BLANKS for cell in row
-    ]
-    if not any(words):
+
+    words = [_is_word(cell) for cell in row]
+    if is_known or not any(words[: len(ends) + (row[0] == "")]):
         return False
     sample = [column.head(_SAMPLE_ROWS) for column in below.columns]
     sample = [column.filter(~blank(column)) for column in sample]
     over_numbers = [
         word and all_match(column, _NUMBER_OR_DATE) for word, column in zip(words, sample, strict=True)
     ]
-    if is_known:
-        return False
     all_words = all(word or not cell for word, cell in zip(words, row, strict=True))
     if all_words and any(over_numbers[len(ends) :]):
         return True
-    if _occur(below, ends, besides=row) or not any(words[: len(ends) + (row[0] == "")]):
+    if _occur(below, ends, besides=row):
         return False
-    if any(over_numbers):
-        return True
-    if not all_words:
-        return False
+    return any(over_numbers) or (all_words and _stands_out(row, below, sample[: len(ends)], kind, known))
+
+
+def _is_word(cell: str) -> bool:
+    return bool(cell) and not re.match(_NUMBER_OR_DATE, cell) and cell.lower() not in BLANKS
+
+
+def _stands_out(row: list[str], below: Table, ids: list[pl.Series], kind: Kind, known: pl.Series) -> bool:
+    """Whether a row of words above other words, none of them a node, is unlike the rows below."""
     roles = ("source", "target", "time", "weight", "things") if kind == "links" else ("id", "things")
     if any(vocabulary.named(row, role) for role in roles):
         return True
-    coded = [all_match(column, r"\d") for column in sample[: len(ends)]]
+    coded = [all_match(column, r"\d") for column in ids]
     if any(coded):  # 'Drug' above 'DB00357', but not 'DB00356'
         return len(below) > 2 and not re.search(r"\d", row[coded.index(True)])
-    if kind == "nodes":
-        return table.width > 1
-    if vocabulary.twin(row, 0) == 1:
-        return True
-    return len(below) >= _SOME_LENGTH and _lone_share(below, known) < 0.1
+    if kind == "links":
+        is_long = len(below) >= _SOME_LENGTH
+        return vocabulary.twin(row, 0) == 1 or (is_long and _lone_share(below, known) < 0.1)
+    if len(row) > 1:  # a category returns further down, and a column's name does not
+        return not any((column == cell).any() for column, cell in zip(below.columns, row, strict=True))
+    return bool(re.search(r"(?i)[\W_](?:id|name)s?$", row[0]))
 
 
 def _occur(table: Table, names: list[str], besides: list[str] | None = None) -> bool:
