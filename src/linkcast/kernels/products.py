@@ -38,7 +38,7 @@ def _sift(
 ) -> None:
     indptr, known = barred.known
     for row, source in enumerate(sources):
-        count, floor = np.int64(0), -np.inf
+        count, floor = 0, -np.inf
         for target in range(len(right)):
             if rough[row, target] < floor or target == source or not barred.is_target[target]:
                 continue

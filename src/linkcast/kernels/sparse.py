@@ -64,7 +64,7 @@ def _normalise(lists: Csr, scale: Singles, rows: Ids, columns: Ids, values: Sing
 
 def normalised_adjacency(lists: Csr) -> tuple[Ids, Ids, Singles]:
     """The rows, columns and values of A + I, each over √((d + 1)(d' + 1)) of its two ends."""
-    scale = 1 / np.sqrt(lists.sizes + 1, dtype=np.float32)
+    scale = np.reciprocal(np.sqrt(lists.sizes + 1, dtype=np.float32))
     count = len(scale) + len(lists.indices)
     entries = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, np.float32)
     _normalise(lists, scale, *entries)

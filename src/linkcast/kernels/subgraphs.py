@@ -60,7 +60,8 @@ def _expand(graph: Csr, work: _Work, start: int, stop: int, most: int, joined: b
         side = sides[member] % _BOTH  # what hangs off a bridge is no bridge for that
         # A hub overfills the subgraph anyway. The ends are read whole, to miss no common neighbour.
         step = 1 if member < 2 else 1 + (last - first) // (4 * most)
-        for entry in range(first + int(_chance(seed, node) * step) % step if step > 1 else first, last, step):
+        skip = int(_chance(seed, node) * step) % step if step > 1 else 0
+        for entry in range(first + skip, last, step):
             neighbor = graph.indices[entry]
             at = place[neighbor] - 1
             if at < 0:
@@ -77,7 +78,7 @@ def _expand(graph: Csr, work: _Work, start: int, stop: int, most: int, joined: b
 def _thin(work: _Work, start: int, stop: int, most: int, seed: int) -> None:
     """Cut the last hop, `start` to `stop`, down to a sample by weight that leaves `most` members."""
     place, members, weight, sides, room = work
-    kept, count = Best(most - start, room.indptr, room.nodes, room.scores), np.int64(0)
+    kept, count = Best(most - start, room.indptr, room.nodes, room.scores), 0
     for member in range(start, stop):
         node = members[member]
         place[node] = 0
@@ -95,7 +96,7 @@ def _gather(graph: Csr, work: _Work, first: int, second: int, hops: int, most: i
     for member, (node, side) in enumerate(((first, _FIRST), (second, _SECOND))):
         work.members[member], work.weight[member], work.sides[member] = node, 1.0, side
         work.place[node] = member + 1
-    start, stop = np.int64(0), np.int64(2)
+    start, stop = 0, 2
     for _ in range(hops):
         start, stop = stop, _expand(graph, work, start, stop, most, joined, seed)
         if stop > most:
@@ -117,6 +118,7 @@ def _connect(graph: Csr, work: _Work, size: int, base: int, links: Csr) -> None:
                 links.indices[at] = base + other
                 at += find(graph.indices, first, last, work.members[other]) >= 0
         else:
+            # Writing every neighbour and moving on only past members spares a branch that cannot be foreseen.
             barred = 2 if member < 2 else 0
             for entry in range(np.uint64(first), np.uint64(last)):
                 place = work.place[np.uint32(graph.indices[entry])]
@@ -147,7 +149,7 @@ def _extract(
 ) -> bool:
     """Fill `out`, or return False if its links need more room."""
     for pair in range(len(first)):
-        own_seed = seed + np.int64(first[pair]) * 0x2545F491 + np.int64(second[pair]) * 0x4F6CDD1D
+        own_seed = seed + first[pair] * 0x2545F491 + second[pair] * 0x4F6CDD1D
         size = _gather(graph, work, first[pair], second[pair], hops, most, own_seed)
         base, needed = out.offsets[pair], 1
         for member in range(size):

@@ -66,7 +66,7 @@ class Autoencoder(nn.Module):
         """The mean cross-entropy of links plus that of non-links; with `noise`, the divergence too."""
         if noise is None:
             return 2 * examples.loss(self.decode(encoded, examples))
-        drawn, divergence = _Draw.apply(encoded, noise)
+        drawn, divergence = _Draw.apply(encoded, noise)  # type: ignore[no-untyped-call]
         return 2 * examples.loss(self.decode(drawn, examples)) + divergence / len(encoded) ** 2
 
 

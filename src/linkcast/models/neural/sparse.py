@@ -51,12 +51,12 @@ class Pattern:
     def times(self, values: Tensor, dense: Tensor) -> Tensor:
         """The matrix with these values in these places, times `dense`."""
         assert len(dense) == self.shape[1]
-        return _Product.apply(self, values, dense)
+        return _Product.apply(self, values, dense)  # type: ignore[no-untyped-call]
 
     def dots(self, left: Tensor, right: Tensor) -> Tensor:
         """The entries of `left @ right.T` at these places."""
         assert (len(left), len(right)) == self.shape
-        return _Dots.apply(self, left, right)
+        return _Dots.apply(self, left, right)  # type: ignore[no-untyped-call]
 
 
 @dataclass(frozen=True, eq=False)

@@ -63,9 +63,13 @@ def train(
     best, best_epoch, best_weights, seconds = -math.inf, 0, stepper.average, 0.0
     patience = every * math.ceil((model.patience or model.epochs) / every)
     start = time.perf_counter()
-    with _one_thread(), progress.task(f"Training {model.name}", model.epochs) as advance:
+    with (
+        _one_thread(),
+        _within_memory(model),
+        progress.task(f"Training {model.name}", model.epochs) as advance,
+    ):
         for epoch in range(1, model.epochs + 1):
-            with torch.enable_grad(), _within_memory(model):
+            with torch.enable_grad():
                 loss = float(torch.stack([stepper.step(loss) for loss in losses()]).mean())
             if not loss <= _BLOW_UP * max(abs(stepper.first_loss), 1):
                 raise _diverged(model, epoch)
