@@ -51,7 +51,7 @@ def compare(
         graph: A graph, or anything that `read` takes.
         models: Names, `Model`s, scikit-learn classifiers or functions of (graph, source, target); a mapping
             gives them names. By default a quick set. Popularity and chance are always added.
-        protocol: What hidden links are ranked against: 'ranking' (the default), 'sampled', 'hard' or 'two-hop'.
+        protocol: 'ranking' (the default), 'sampled', 'hard' or 'two-hop'.
         repeats: How many splits and seeds to average over.
         top, metric: The k of the metrics, and the metric that the verdict goes by.
         since, split_at, until: The first time to use, the first to hide, and the last to use.

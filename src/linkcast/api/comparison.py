@@ -1,13 +1,13 @@
 """What `compare` returns: the results, and every form that they come in."""
 
 import json
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from linkcast.api.text_files import PAGE_SUFFIXES, Where, write_text
 from linkcast.arrays import Array
 from linkcast.evaluation.contest import Contest
 from linkcast.evaluation.trial_file import arrays_of
@@ -19,10 +19,7 @@ from linkcast.report import tables
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Where = str | os.PathLike[str]
-
 RESULT_SUFFIXES = (*(suffix for suffix in TABLE_SUFFIXES if suffix != ".graphml"), ".json", ".md", ".tex")
-PAGE_SUFFIXES = (".html", ".htm")
 SPLIT_SUFFIXES = (".npz",)
 
 
@@ -34,12 +31,11 @@ class Comparison(Contest):
     seed: int
 
     def __repr__(self) -> str:
-        return f"{self.verdict}\n\n{self.to_markdown()}"
+        remarks = [*self.notes, *(f"{model} {note}" for model, note in self.failures.items())]
+        return "\n".join([self.headline, self.grounds, "", self.to_markdown(), *remarks])
 
     def _repr_html_(self) -> str:
-        from linkcast.report.compare_page import notebook_view
-
-        return notebook_view(self)
+        return tables.notebook_view(self)
 
     def plot(self, name: str = "verdict") -> "Figure":
         """One of `figures`, by name."""
@@ -53,11 +49,11 @@ class Comparison(Contest):
 
         return {name: self.plot(name) for name in available(self)}
 
-    def to_html(self, path: Where | None = None) -> str:
+    def to_html(self, path: Where | None = None, title: str = "") -> str:
         """The report as one self-contained page, also written to `path` if given."""
         from linkcast.report.compare_page import compare_page
 
-        return write_text(compare_page(self, self.graph, self.seed), path, PAGE_SUFFIXES)
+        return write_text(compare_page(self, self.graph, self.seed, title), path, PAGE_SUFFIXES)
 
     def to_markdown(self) -> str:
         return tables.markdown(self)
@@ -66,7 +62,7 @@ class Comparison(Contest):
         return tables.latex(self)
 
     def write(self, path: Where) -> None:
-        """Write the table in the format of the extension: .csv, .json, .md, .tex, .xlsx, .parquet and so on."""
+        """Write the table in the format of the extension, such as .csv, .json, .md, .tex or .xlsx."""
         path = Path(path)
         check_output(path, suffixes=RESULT_SUFFIXES)
         as_text = {
@@ -87,11 +83,3 @@ class Comparison(Contest):
         check_output(Path(path), suffixes=SPLIT_SUFFIXES)
         with replacing(Path(path)) as temporary, temporary.open("wb") as file:
             np.savez_compressed(file, allow_pickle=False, **self.split_arrays())
-
-
-def write_text(text: str, path: Where | None, suffixes: tuple[str, ...]) -> str:
-    if path is not None:
-        check_output(Path(path), suffixes=suffixes)
-        with replacing(Path(path)) as temporary:
-            temporary.write_bytes(text.encode(errors="replace"))
-    return text

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
 from linkcast import progress
+from linkcast.api.text_files import PAGE_SUFFIXES, Where, write_text
 from linkcast.arrays import Floats, Ids, as_ids
 from linkcast.errors import LinkcastError, counted
 from linkcast.evaluation.backtest import Backtest, run_backtest
@@ -19,6 +20,9 @@ from linkcast.models import Model, Scorer, resolve
 from linkcast.ranking.blocks import map_top, score_loose, top_overall
 from linkcast.ranking.calibration import Calibration
 from linkcast.ranking.reasons import reasons
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Tested = tuple[Backtest | None, Calibration | None]
 
@@ -98,10 +102,7 @@ class Predictor:
         details: bool = True,
     ) -> Iterator[pl.DataFrame]:
         """As `predict`, a block of sources at a time, so that a large result need not fit in memory."""
-        for setting, value in ("top", top), ("overall", overall):
-            if value is not None and value < 1:
-                raise LinkcastError(f"{setting} must be at least 1, not {value}.")
-        asked = find_sources(self.graph, sources)
+        asked = self._asked(sources, top, overall)
         if details:
             self._test()  # here, not in whichever block asks first
 
@@ -143,11 +144,41 @@ class Predictor:
             return pl.Series("probability", [None] * len(scores), pl.Float64)
         return pl.Series("probability", self.calibration(np.asarray(scores))).round_sig_figs(4)
 
+    def to_html(
+        self,
+        path: Where | None = None,
+        top: int = 10,
+        *,
+        sources: Iterable[Any] | None = None,
+        overall: int | None = None,
+        title: str = "",
+    ) -> str:
+        """The back-test and `predict`'s suggestions as one offline page, also written to `path` if given."""
+        from linkcast.report.predict_page import predict_page
+
+        asked = self._asked(sources, top, overall)
+        page = predict_page(self.scorer, self.model.spec, self._test(), asked, top, overall, title)
+        return write_text(page, path, PAGE_SUFFIXES)
+
+    def plot(self) -> "Figure":
+        """The calibration: how often suggestions were right, against the probability that they were given."""
+        from linkcast.report.predict_page import calibration_figure
+
+        if self.backtest is None or not self.backtest.promised:
+            raise LinkcastError("The graph has too few links to calibrate on, so there is nothing to plot.")
+        return calibration_figure(self.backtest)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model, its graph and its back-test to one file that `load` opens."""
         from linkcast.api.saving import save
 
         save(self, path)
+
+    def _asked(self, sources: Iterable[Any] | None, top: int, overall: int | None) -> Ids:
+        for setting, value in ("top", top), ("overall", overall):
+            if value is not None and value < 1:
+                raise LinkcastError(f"{setting} must be at least 1, not {value}.")
+        return find_sources(self.graph, sources)
 
     def _test(self) -> Tested:
         if self._tested is None:

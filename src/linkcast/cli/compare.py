@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,15 +10,12 @@ from typer import Option
 
 from linkcast.cli.flags import RunFlags
 from linkcast.cli.graph_flags import GraphFlags
+from linkcast.cli.predict import Report, title_of
 from linkcast.cli.terminal import deliver, say, show
 from linkcast.errors import LinkcastError
 
 if TYPE_CHECKING:
     from linkcast.api.comparison import Comparison
-
-Report = Annotated[
-    Path | None, Option(metavar="FILE.html", help="Also write a page that works offline.", show_default=False)
-]
 
 
 def _flag(*names: str, help: str, metavar: str | None = None, default: str | bool = False) -> Any:
@@ -88,12 +86,14 @@ def compare(
 ) -> None:
     """Test several models on the same hidden links, and say whether one is clearly best."""
     from linkcast.api import comparing, comparison
+    from linkcast.api.text_files import PAGE_SUFFIXES
+    from linkcast.evaluation.contest import POPULARITY
     from linkcast.io import check_output
 
     inputs = [*flags.inputs, splitting.test, splitting.negatives, splitting.split]
     outputs = (
         (out, comparison.RESULT_SUFFIXES),
-        (report, comparison.PAGE_SUFFIXES),
+        (report, PAGE_SUFFIXES),
         (save_split, comparison.SPLIT_SUFFIXES),
     )
     for path, suffixes in outputs:
@@ -107,11 +107,12 @@ def compare(
         _show(result)
     elif out is None:
         deliver([result.table], None)
-    for path, write in (out, result.write), (save_split, result.save_split), (report, result.to_html):
+    write_page = partial(result.to_html, title=title_of(flags))
+    for path, write in (out, result.write), (save_split, result.save_split), (report, write_page):
         if path is not None:
             write(path)
             say(f"Wrote {path}.")
-    if result.failures and set(result.failures) == set(asked) - {comparing.POPULARITY}:
+    if result.failures and set(result.failures) == set(asked) - {POPULARITY}:
         raise LinkcastError("Every model that was asked for failed, so only the baselines have results.")
     for model, note in result.failures.items():
         say(f"{model} {note}", "red")

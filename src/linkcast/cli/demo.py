@@ -1,12 +1,14 @@
 """`linkcast demo`."""
 
+from pathlib import Path
+
 from linkcast.cli.flags import RunFlags
-from linkcast.cli.predict import say_backtest
+from linkcast.cli.predict import Report, say_backtest
 from linkcast.cli.summary import summary_lines
 from linkcast.cli.terminal import say, show
 
 
-def demo(run: RunFlags) -> None:
+def demo(run: RunFlags, report: Report = Path("linkcast-demo.html")) -> None:
     """Predict who will write together next in a built-in, synthetic network."""
     from linkcast.api.predictor import fit
     from linkcast.io import read
@@ -18,4 +20,6 @@ def demo(run: RunFlags) -> None:
     predictor = fit(graph, seed=run.seed)
     show([predictor.predict(overall=8)])
     say_backtest(predictor)
+    predictor.to_html(report, title="a synthetic network of co-authors")
+    say(f"Wrote {report}: open it in a browser to search the suggestions.")
     say("Now try your own table: linkcast predict edges.csv")

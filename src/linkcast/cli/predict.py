@@ -12,6 +12,10 @@ from linkcast.cli.terminal import deliver, say
 if TYPE_CHECKING:
     from linkcast.api.predictor import Predictor
 
+Report = Annotated[
+    Path | None, Option(metavar="FILE.html", help="Also write a page that works offline.", show_default=False)
+]
+
 
 def predict(
     flags: GraphFlags,
@@ -26,13 +30,17 @@ def predict(
         int | None, Option(min=1, metavar="N", help="The N likeliest links of the whole graph instead.")
     ] = None,
     out: Out = None,
+    report: Report = None,
 ) -> None:
     """Suggest each node's likeliest new links, with a probability, a reason and a back-test."""
     from linkcast.api.predictor import find_sources
+    from linkcast.api.text_files import PAGE_SUFFIXES
     from linkcast.io import check_output, read_names
 
     if out is not None:
-        check_output(out, [*flags.inputs, *filter(None, [for_file])])
+        check_output(out, [*flags.inputs, for_file])
+    if report is not None:
+        check_output(report, [*flags.inputs, for_file], PAGE_SUFFIXES)
     graph, fitted = model.open(flags, run)
     sources = [name.strip() for name in names] if names else None
     if for_file is not None:
@@ -40,7 +48,15 @@ def predict(
     find_sources(graph, sources)  # a misspelt name should not wait for the training
     predictor = fitted()
     deliver(predictor.predict_blocks(top, sources=sources, overall=overall), out, graph)
+    if report is not None:
+        predictor.to_html(report, top, sources=sources, overall=overall, title=title_of(flags))
+        say(f"Wrote {report}.")
     say_backtest(predictor)
+
+
+def title_of(flags: GraphFlags) -> str:
+    """The file's name without its folder, which is no business of whoever is sent the page."""
+    return flags.inputs[0].name.removeprefix("-")
 
 
 def say_backtest(predictor: "Predictor") -> None:

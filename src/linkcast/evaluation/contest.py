@@ -82,6 +82,11 @@ class Contest:
         first, second = (self.marks[name].estimates[metric or self.metric] for name in (model, other))
         return first.minus(second)
 
+    def shown(self, value: float, metric: str | None = None) -> str:
+        """With three decimals, or more where even the best model's value is small."""
+        best = max(marks.estimates[metric or self.metric].value for marks in self.marks.values())
+        return f"{value:z.{3 + (0 < best < 0.1) + (0 < best < 0.001)}f}"
+
     @property
     def leaders(self) -> list[str]:
         """The best model, then those that it is not clearly ahead of."""
@@ -114,8 +119,8 @@ class Contest:
     def grounds(self) -> str:
         """The figures behind the headline."""
         best, second = [*(name for name in self.marks if name != CHANCE), CHANCE, CHANCE][:2]
-        gap = self.difference(best, second)
-        value = {name: f"{self.interval(name).value:.3f}" for name in self.marks}
+        gap, low, high = map(self.shown, self.difference(best, second))
+        value = {name: self.shown(self.interval(name).value) for name in self.marks}
         floors = [
             f"{name} {value[name]}"
             for name in (POPULARITY, CHANCE)
@@ -123,7 +128,7 @@ class Contest:
         ]
         return (
             f"On {self.metric}, {best} scores {value[best]} and {second} {value[second]}: a gap of "
-            f"{gap.value:.3f}, with a 95% interval from {gap.low:.3f} to {gap.high:.3f}."
+            f"{gap}, with a 95% interval from {low} to {high}."
             + (f" For scale: {listed(floors)}." if floors else "")
             + (f" {best} was {SAME_PERIOD}." if SAME_PERIOD in self.results[best].note else "")
         )
@@ -134,14 +139,14 @@ class Contest:
 
     @cached_property
     def table(self) -> pl.DataFrame:
-        """A row per model, best first. `gap` is the paired difference from the best, in the verdict's metric."""
+        """A row per model, best first. `gap` is how far it is behind the best in the verdict's metric."""
         best = next(iter(self.marks))
         names = [metric.name for metric in self.metrics]
         rows = []
         for model in [*self.marks, *self.failures]:
-            cells: list[float | None] = [None] * 3 * (len(names) + 1)
+            cells: list[float | None] = [None] * (3 * len(names) + 3)
             if model in self.marks:
-                intervals = [*(self.interval(model, name) for name in names), self.difference(model, best)]
+                intervals = [*(self.interval(model, name) for name in names), self.difference(best, model)]
                 cells = [cell for interval in intervals for cell in interval]
             rows.append([model, *cells, self.results[model].seconds, self.results[model].note or None])
         numbers = [*(name + end for name in [*names, "gap"] for end in ("", "_low", "_high")), "seconds"]
@@ -190,7 +195,7 @@ def run_models(
                     raise
                 cause = str(error) if isinstance(error, LinkcastError) else f"{type(error).__name__}: {error}"
                 failed[name] = Result(note=f"failed: {cause}")
-                progress.note(f"{name} failed, and the others go on. {cause}")
+                progress.note(f"{name} failed; the others go on.")
     return {name: failed.get(name) or _over_repeats(results) for name, results in runs.items()}
 
 

@@ -114,7 +114,8 @@ class Hiding:
         if cut is None or not (kept < cut).any() or not (kept >= cut).any():
             raise LinkcastError(
                 "These dates leave no rows to learn from, or none to test on: the graph runs from "
-                f"{clock.show(time.min())} to {clock.show(time.max())}. Check --since, --split-at and --until."
+                f"{clock.show(time.min())} to {clock.show(time.max())}. "
+                "Check --since, --split-at and --until."
             )
         split = Split.at_time(window, cut)
         past, future = (

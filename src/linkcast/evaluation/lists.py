@@ -24,7 +24,7 @@ class Listing(NamedTuple):
 
     options: Options
     places: Floats
-    """In place of the scores, within a source: what `predict` lists comes before what a deeper search adds."""
+    """The order within a source: what `predict` lists comes before what a deeper search adds."""
     shipped: Mask
     """Whether `predict` lists each hidden link."""
 

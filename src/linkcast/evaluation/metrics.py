@@ -131,8 +131,12 @@ def metrics(top: int, one_list: bool) -> list[Metric]:
             Metric(f"{name}@{k}", partial(per_link, k=k), True, f"{meaning}{mean}.")
             for k in cuts
             for name, per_link, meaning in (
-                ("precision", precision, f"Hidden links in the top {k} of {whose}, over {k}"),
-                ("recall", recall, f"Hidden links in the top {k} of {whose}, over all of its hidden links"),
+                (
+                    "precision",
+                    precision,
+                    f"The share of the top {k} places of {whose} that hold a hidden link",
+                ),
+                ("recall", recall, f"The share of the hidden links that are in the top {k} of {whose}"),
                 (
                     "ndcg",
                     ndcg,

@@ -37,7 +37,8 @@ class Protocol:
         for what, value, known in ("protocol", self.name, ProtocolName), ("labels", self.labels, LabelsName):
             if value not in (names := get_args(known)):
                 raise LinkcastError(
-                    f"--{what} must be one of {', '.join(names)}, not {value!r}.{did_you_mean(str(value), names)}"
+                    f"--{what} must be one of {', '.join(names)}, not {value!r}."
+                    f"{did_you_mean(str(value), names)}"
                 )
         if self.negatives is not None and self.name != "sampled":
             raise LinkcastError(
@@ -151,8 +152,9 @@ class Protocol:
         active = np.flatnonzero(destinations >= FEWEST_TRIANGLES)
         if len(active) < 5:
             raise LinkcastError(
-                f"two-hop needs at least 5 nodes that close {FEWEST_TRIANGLES} triangles in the hidden links, "
-                f"and this split has {len(active)}. Hide more (--split-at, --test-share), or use --protocol ranking."
+                f"two-hop needs at least 5 nodes that close {FEWEST_TRIANGLES} triangles in the hidden "
+                f"links, and this split has {len(active)}. Hide more (--split-at, --test-share), "
+                "or use --protocol ranking."
             )
         chosen = rng.permutation(active)[: self.sample or _MOST_SOURCES["two-hop"]]
         if self.sample is None:
@@ -184,8 +186,9 @@ class Protocol:
         if self.labels == "past":
             return trial
         note = (
-            f"Same-period labels: models that take them learned from the test period's links of {len(training):,} "
-            f"other sources and were validated on {len(validating):,}, so their results are no forecast."
+            f"Same-period labels: models that take them learned from the test period's links of "
+            f"{len(training):,} other sources and were validated on {len(validating):,}, "
+            "so their results are no forecast."
         )
         return replace(
             trial,

@@ -70,11 +70,11 @@ def _skip_gram(
     drawn = 0
     for row in range(len(walks)):
         for at in range(walks.shape[1]):
-            node = np.int64(walks[row, at])
+            node = walks[row, at]
             for near in range(max(at - window, 0), min(at + window + 1, walks.shape[1])):
                 if near != at:
-                    _nudge(vectors, contexts, node, np.int64(walks[row, near]), 1.0, rate, parts)
-                    _nudge(vectors, contexts, node, np.int64(noise[drawn]), 0.0, rate, parts)
+                    _nudge(vectors, contexts, node, walks[row, near], 1.0, rate, parts)
+                    _nudge(vectors, contexts, node, noise[drawn], 0.0, rate, parts)
                     drawn += 1
 
 

@@ -41,6 +41,15 @@ def connecting_paths(
     return [(int(source), *nodes, int(target)) for nodes in between]
 
 
+def arrows(graph: Graph, path: Path) -> str:
+    """Which way each step's link runs: '>' along the path, '<' against it, '=' both, or '-' if undirected."""
+    if not graph.directed:
+        return "-" * (len(path) - 1)
+    nodes = np.array(path)
+    along, against = graph.has_link(nodes[:-1], nodes[1:]), graph.has_link(nodes[1:], nodes[:-1])
+    return "".join("-><="[way] for way in along + 2 * against)
+
+
 def _holds(lists: Csr, row: int, nodes: Array) -> Array:
     return find_entries(lists, np.full(len(nodes), row, np.int32), as_ids(nodes)) >= 0
 

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from linkcast.evaluation.contest import SAME_PERIOD, Contest
+from linkcast.report.pages import render
 
 _LATEX = {
     **{mark: f"\\{mark}" for mark in "#$%&_{}"},
@@ -52,8 +53,8 @@ def rows(contest: Contest, metrics: list[str]) -> list[Row]:
     found = []
     for model, line in intervals.items():
         cells = [
-            Cell(f"{value:.3f}", f"{max(high - value, value - low):.3f}", value == highest)
-            for (value, low, high), highest in zip(line, best, strict=True)
+            Cell(contest.shown(value, it), contest.shown(max(high - value, value - low), it), value == most)
+            for it, (value, low, high), most in zip(metrics, line, best, strict=True)
         ]
         result = contest.results[model]
         label = f"{model} (same-period labels)" if SAME_PERIOD in result.note else model
@@ -105,3 +106,8 @@ def latex(contest: Contest) -> str:
         r"\end{tabular}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def notebook_view(contest: Contest) -> str:
+    metrics = main_metrics(contest)
+    return render("notebook.html", contest=contest, metrics=metrics, lines=_grid(contest)[1])

@@ -60,8 +60,8 @@ class PairClassifier(Model):
                 self.require(len(names) > 0, setting, "at least one name")
                 if unknown := [name for name in names if name not in known]:
                     raise LinkcastError(
-                        f"{self.name}: {setting} cannot be {unknown[0]!r}.{did_you_mean(str(unknown[0]), known)} "
-                        f"Choose from {', '.join(known)}."
+                        f"{self.name}: {setting} cannot be {unknown[0]!r}."
+                        f"{did_you_mean(str(unknown[0]), known)} Choose from {', '.join(known)}."
                     )
         self.require(1 <= self.dimensions <= 512, "dimensions", "from 1 to 512")
         for setting in "p", "q":
@@ -119,7 +119,8 @@ class PairClassifier(Model):
                     (*row, fold.is_link[it], fold.weights[it]) for row, it in zip(rows, spans, strict=True)
                 ]
                 advance(int(fold.is_link.sum()))
-        self._require_examples(len(parts) and graph.link_count)
+        if not parts:
+            self._require_examples(0)
         counts, others, is_link, weights = map(np.concatenate, zip(*parts, strict=True))
         self._require_examples(min(is_link.sum(), (~is_link).sum()))
 
@@ -211,7 +212,7 @@ class _ClassifierScorer(Scorer):
         self._score = score
 
     def score(self, pairs: Pairs) -> Floats:
-        # A block of long lists would hold rows × features all at once.
+        # A block of long lists would hold all its features at once.
         size, step = len(pairs), 4 * _BLOCK_PAIRS
         parts = (self._score(pairs.span(at, min(at + step, size))) for at in range(0, size, step))
         return np.concatenate([np.empty(0), *parts])

@@ -14,7 +14,7 @@ from linkcast.models.classifiers.base import Decide, PairClassifier, log_odds
 
 @dataclass(frozen=True)
 class Classifier(PairClassifier):
-    """`Classifier(ExtraTreesClassifier(), features=["jaccard", "degrees"])` trains a copy of the estimator."""
+    """`Classifier(ExtraTreesClassifier(), features=["jaccard", "degrees"])` trains a copy of it."""
 
     name = "classifier"
 
@@ -24,7 +24,7 @@ class Classifier(PairClassifier):
         super().__post_init__()
         if not any(hasattr(self.estimator, method) for method in ("decision_function", "predict_proba")):
             raise LinkcastError(
-                f"{type(self.estimator).__name__} gives no scores: it needs decision_function or predict_proba."
+                f"{type(self.estimator).__name__} has no decision_function or predict_proba to score with."
             )
 
     @property

@@ -76,8 +76,11 @@ class SupportVectorMachine(PairClassifier):
         padding = (0, -len(support) % WIDTH)
         weights = np.pad(stored(state, "weights", np.float64, len(support)), padding).astype(np.float32)
         bias, support = stored(state, "bias", np.float64, 1), np.pad(support, (padding, (0, 0)))
-        # -γ |x - s|² = 2γ x · s - γ |s|² - γ |x|²
-        slopes, offsets = np.ascontiguousarray(2 * gamma * support.T), -gamma * np.square(support).sum(axis=1)
+        # -|x - s|² = 2 x · s - |s|² - |x|²
+        slopes, offsets = (
+            np.ascontiguousarray(2 * gamma * support.T, np.float32),
+            -gamma * np.square(support).sum(axis=1),
+        )
 
         def decide(rows: Singles) -> Floats:
             near = affine(rows, slopes, offsets)

@@ -1,0 +1,73 @@
+"""A drawing of the paths between two nodes."""
+
+from itertools import pairwise
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from linkcast.arrays import Csr
+from linkcast.graph import Graph
+from linkcast.ranking.connections import arrows, connecting_paths
+from linkcast.report.drawing import ACCENT, CONTRAST, MUTED, drawing, short
+
+_MOST_PATHS = 7
+_ARROW_STYLES = {"-": "-", ">": "-|>", "<": "<|-", "=": "<|-|>"}
+
+Point = tuple[float, float]
+
+
+def draw_paths(graph: Graph, source: int, target: int, forward: Csr, backward: Csr) -> Figure:
+    """The most telling paths, one to a lane, and the pair itself: dashed unless it is a link already."""
+    paths = connecting_paths(graph, source, target, forward, backward, _MOST_PATHS + 1)
+    more, paths = len(paths) > _MOST_PATHS, paths[:_MOST_PATHS]
+    # The pair's own line takes the middle, and the paths go above and below it in turn.
+    lanes = [(place // 2 + 1) * (-1) ** place for place in range(len(paths))]
+    top, bottom = max(lanes, default=0), min([0, *lanes])
+    with drawing(8, 1.5 + 0.55 * (top - bottom)) as figure:
+        axes = figure.subplots()
+        axes.set(xlim=(-0.3, 1.3), ylim=(bottom - 0.7, top + 0.7))
+        axes.set_axis_off()
+        for lane, path in zip(lanes, paths, strict=True):
+            steps = len(path) - 1
+            inner = np.linspace(0.25, 0.75, steps - 1) if steps > 2 else [0.5]
+            points = [(0.0, 0.0), *((float(x), float(lane)) for x in inner), (1.0, 0.0)]
+            for (start, end), arrow in zip(pairwise(points), arrows(graph, path), strict=True):
+                _line(axes, start, end, arrow, "#9aa5b4", "-")
+            for place, name in enumerate(graph.nodes.labels(np.array(path[1:-1]))):
+                side = np.sign(lane) * (-1) ** (place * (steps > 4))
+                axes.plot(*points[place + 1], "o", color=MUTED, markersize=8)
+                axes.annotate(
+                    short(name, 24 if steps <= 3 else 16 if steps <= 7 else 9),
+                    points[place + 1],
+                    (0, 13 * side),
+                    textcoords="offset points",
+                    ha="center",
+                    va="center",
+                )
+        linked = bool(graph.has_link(np.array([source]), np.array([target]))[0])
+        _line(axes, (0, 0), (1, 0), ">" if graph.directed else "-", CONTRAST, "-" if linked else "--")
+        for x, name in enumerate(graph.nodes.labels(np.array([source, target]))):
+            axes.plot(x, 0, "o", color=ACCENT, markersize=13)
+            axes.annotate(
+                short(name or "", 18),
+                (x, 0),
+                (24 * x - 12, 0),
+                textcoords="offset points",
+                ha="left" if x else "right",
+                va="center",
+                weight="bold",
+            )
+        if more or not paths:
+            remark = (
+                f"The {_MOST_PATHS} most telling paths; there are more."
+                if more
+                else "No short path joins them."
+            )
+            figure.supxlabel(remark, color=MUTED, fontsize=9.5)
+    return figure
+
+
+def _line(axes: Axes, start: Point, end: Point, arrow: str, color: str, dashes: str) -> None:
+    style = {"arrowstyle": _ARROW_STYLES[arrow], "color": color, "linestyle": dashes, "linewidth": 1.4}
+    axes.annotate("", end, start, arrowprops={**style, "shrinkA": 7, "shrinkB": 7})
