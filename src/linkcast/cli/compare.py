@@ -112,10 +112,10 @@ def compare(
         if path is not None:
             write(path)
             say(f"Wrote {path}.")
-    if result.failures and set(result.failures) == set(asked) - {POPULARITY}:
-        raise LinkcastError("Every model that was asked for failed, so only the baselines have results.")
     for model, note in result.failures.items():
         say(f"{model} {note}", "red")
+    if result.failures and set(result.failures) == set(asked) - {POPULARITY}:
+        raise LinkcastError("Every model that was asked for failed, so only the baselines have results.")
     say(result.headline, "bold")
     say(result.grounds)
 

@@ -10,7 +10,7 @@ from linkcast.arrays import Array, Floats
 
 _TABLE_BITS = 12
 _FEWEST_DRAWS, _MOST_DRAWS = 60, 300
-_WEIGHTS_DRAWN = 1_000_000
+_WEIGHTS_DRAWN, _WEIGHTS_AT_ONCE = 1_000_000, 50_000
 
 
 class Bootstrap:
@@ -27,14 +27,24 @@ class Bootstrap:
         quantiles = (np.arange(2**_TABLE_BITS) + 0.5) / 2**_TABLE_BITS
         self._poisson = np.searchsorted(np.cumsum(chances), quantiles).astype(float)
 
-    def weights(self, keys: Array) -> Iterator[Floats]:
-        """A weight per key: first all ones, for the estimate itself, then one set per draw."""
-        yield np.ones(len(keys))
-        mixed = keys.astype(np.uint64) + 1
-        for factor in 0xBF58476D1CE4E5B9, 0x94D049BB133111EB:  # SplitMix64's
-            mixed = (mixed ^ mixed >> 29) * factor
-        for factor in self._factors:
-            yield self._poisson[(mixed * factor >> 64 - _TABLE_BITS).view(np.int64)]
+    def weights(self, *keys: Array) -> Iterator[list[Floats]]:
+        """For each array of keys a matrix of weights, a row per draw, a few draws at a time.
+
+        The very first row is all ones, and gives the estimate itself.
+        """
+        yield [np.ones((1, len(it))) for it in keys]
+        hashes = [_scrambled(it) for it in keys]
+        step = max(1, _WEIGHTS_AT_ONCE // sum(map(len, keys)))
+        for start in range(0, self.draws, step):
+            factors = self._factors[start : start + step, None]
+            yield [self._poisson[(it * factors >> 64 - _TABLE_BITS).view(np.int64)] for it in hashes]
+
+
+def _scrambled(keys: Array) -> Array:
+    mixed = keys.astype(np.uint64) + 1
+    for factor in 0xBF58476D1CE4E5B9, 0x94D049BB133111EB:  # SplitMix64's
+        mixed = (mixed ^ mixed >> 29) * factor
+    return mixed
 
 
 class Interval(NamedTuple):

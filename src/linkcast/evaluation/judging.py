@@ -125,10 +125,10 @@ def cutoffs(trial: Trial, top: int) -> Offsets:
 def _pooled(pool: Pool, wanted: Sequence[Metric], bootstrap: Bootstrap) -> dict[str, Estimate]:
     """Metrics of one list. Its non-links are resampled too: a few that score high can decide a metric."""
     sums = []
-    for links, units in zip(bootstrap.weights(pool.link_keys), bootstrap.weights(pool.units), strict=True):
+    for links, units in bootstrap.weights(pool.link_keys, pool.units):
         ranks = pool.ranks(links, units)
-        sums.append([[(term * links).sum() for term in metric.terms(ranks)] for metric in wanted])
-    return _estimates([metric.name for metric in wanted], np.array(sums), len(distinct(pool.link_keys)))
+        sums.append([[(term * links).sum(axis=1) for term in metric.terms(ranks)] for metric in wanted])
+    return _estimates([metric.name for metric in wanted], np.dstack(sums), len(distinct(pool.link_keys)))
 
 
 def _averaged(
@@ -136,14 +136,14 @@ def _averaged(
 ) -> dict[str, Estimate]:
     """Metrics that are a mean over independent units, each link belonging to one."""
     parts = np.array(list(terms.values()))
-    sums = [np.einsum("mtl,l->mt", parts, weights) for weights in bootstrap.weights(units)]
-    return _estimates(list(terms), np.array(sums), len(distinct(units)))
+    sums = [np.einsum("mtl,dl->mtd", parts, weights) for (weights,) in bootstrap.weights(units)]
+    return _estimates(list(terms), np.dstack(sums), len(distinct(units)))
 
 
 def _estimates(names: Sequence[str], sums: Floats, units: int) -> dict[str, Estimate]:
     """From the numerator and the denominator of each metric in each draw."""
-    values = sums[:, :, 0] / np.where(sums[:, :, 1] > 0, sums[:, :, 1], np.nan)
-    return {name: Estimate(values[None, :, place], units) for place, name in enumerate(names)}
+    values = sums[:, 0] / np.where(sums[:, 1] > 0, sums[:, 1], np.nan)
+    return {name: Estimate(values[None, place], units) for place, name in enumerate(names)}
 
 
 def _corners(ranks: Ranks) -> tuple[Floats, Floats]:

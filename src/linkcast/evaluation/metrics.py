@@ -73,7 +73,7 @@ def _reciprocals(before: Array, count: Array) -> Floats:
     from scipy.special import digamma
 
     sums = 1 / (before + 1.0)
-    several = np.flatnonzero(count > 1)
+    several = count > 1
     sums[several] = digamma(before[several] + count[several] + 1.0) - digamma(before[several] + 1.0)
     return sums
 
@@ -88,7 +88,7 @@ class Metric:
 
     def terms(self, ranks: Ranks) -> tuple[Floats, Floats]:
         """Each link's part of the numerator and of the denominator."""
-        counts = ranks.others > 0 if self.per_link in (auc, list_auc) else np.ones(len(ranks.links), bool)
+        counts = ranks.others > 0 if self.per_link in (auc, list_auc) else np.ones(ranks.links.shape, bool)
         return counts * self.per_link(ranks), counts / (ranks.links if self.per_list else 1)
 
 

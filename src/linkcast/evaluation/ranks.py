@@ -80,7 +80,7 @@ class Pool:
 
     def __init__(self, options: Options, units: Array) -> None:
         """`units` names, for each pair, what is resampled to draw it as a non-link."""
-        from scipy.sparse import coo_array
+        from scipy.sparse import csr_array
 
         link, falling = options.is_link, -options.scores
         levels = distinct(falling[link])
@@ -92,19 +92,26 @@ class Pool:
         bins = np.searchsorted(levels, falling[rest]) + np.searchsorted(levels, falling[rest], "right")
         self.units, unit = np.unique(units[rest], return_inverse=True)
         shape = 2 * len(levels) + 1, len(self.units)
-        self._non_links = coo_array((options.non_links[rest].astype(float), (bins, unit)), shape).tocsr()
+        self._non_links = csr_array((options.non_links[rest].astype(float), (bins, unit)), shape)
+        self._links = csr_array((np.ones(len(self._level)), (self._level, np.arange(len(self._level)))))
 
     def ranks(self, link_weights: Floats | None = None, unit_weights: Floats | None = None) -> Ranks:
-        """The ranks when each link and each unit is drawn this many times; by default once."""
-        bins = self._non_links @ (np.ones(len(self.units)) if unit_weights is None else unit_weights)
-        links = np.bincount(self._level, link_weights)
-        level, size = self._level, len(self._level)
+        """The ranks when each link and each unit is drawn this many times; by default once.
+
+        Weights with a row per draw give ranks with a row per draw.
+        """
+        links, bins = (
+            counts.sum(axis=1) if weights is None else (counts @ weights.T).T
+            for counts, weights in ((self._links, link_weights), (self._non_links, unit_weights))
+        )
+        level = self._level
+        each = np.ones(len(level))
         return Ranks(
-            above=np.cumsum(bins)[2 * level],
-            tied=bins[2 * level + 1],
-            others=np.full(size, bins.sum()),
-            links_above=(np.cumsum(links) - links)[level],
-            links_tied=np.maximum(links, 1)[level],
-            links=np.full(size, max(links.sum(), 1)),
+            above=bins.cumsum(axis=-1).take(2 * level, axis=-1),
+            tied=bins.take(2 * level + 1, axis=-1),
+            others=each * bins.sum(axis=-1, keepdims=True),
+            links_above=(links.cumsum(axis=-1) - links).take(level, axis=-1),
+            links_tied=np.maximum(links, 1).take(level, axis=-1),
+            links=each * np.maximum(links.sum(axis=-1, keepdims=True), 1),
             offered=self._offered,
         )
