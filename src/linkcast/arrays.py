@@ -29,6 +29,19 @@ class Csr(NamedTuple):
         """The row of each entry."""
         return np.repeat(np.arange(len(self.indptr) - 1, dtype=np.int32), self.sizes)
 
+    def entries(self, rows: Array) -> "Csr":
+        """For each of these rows, the places of its entries."""
+        starts = self.indptr[rows]
+        sizes = self.indptr[rows + 1] - starts
+        indptr = offsets_of(sizes)
+        return Csr(indptr, np.repeat(starts - indptr[:-1], sizes) + np.arange(indptr[-1]))
+
+    def sums(self, values: Array) -> Singles:
+        """Each row's sum of a value per entry."""
+        totals, filled = np.zeros(len(self.indptr) - 1, np.float32), self.sizes > 0
+        totals[filled] = np.add.reduceat(values, self.indptr[:-1][filled], dtype=np.float32)
+        return totals
+
     def row(self, index: int) -> Ids:
         return self.indices[self.indptr[index] : self.indptr[index + 1]]
 

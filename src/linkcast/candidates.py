@@ -6,8 +6,9 @@ import numpy as np
 
 from linkcast.arrays import Array, Floats, Ids, csr_of, offsets_of, pack, run_starts
 from linkcast.features.evidence import activity, row_ages
+from linkcast.features.family import Lead
 from linkcast.features.survey import Plan, Surveyor
-from linkcast.features.terrain import Lead, Terrain
+from linkcast.features.terrain import Terrain
 from linkcast.graph import Graph, Pairs
 from linkcast.kernels.lanes import strongest
 
@@ -44,15 +45,15 @@ class Shortlister:
             ]
 
     def shortlist(self, sources: Ids, leads: Sequence[Lead], k: int) -> tuple[Pairs, Floats]:
-        """At least `k` legal targets per source where so many exist, and the best rank that each was given."""
+        """At least `k` legal targets per source where so many exist, and each one's best rank."""
         graph, depth = self._terrain.graph, max(self._depth, 2 * k)
         lists = []
         for reach, lane, share in leads:
-            entries = strongest(reach, lane, int(share * depth), sources, self._terrain.known)
-            lists.append(Pairs(sources, entries.indptr, reach.indices[entries.indices]))
-        for order in self._popular:
+            best = strongest(reach, lane, int(share * depth), sources, self._terrain.known)
+            lists.append(Pairs(sources, *best.lists))
+        for ranking in self._popular:
             count = max(k, int(_POPULAR_SHARE * depth))
-            popular = leading(graph, order, sources, count + 1 + graph.successors.sizes[sources])
+            popular = leading(graph, ranking, sources, count + 1 + graph.successors.sizes[sources])
             lists.append(popular.where(popular.places < count))
         keys = np.concatenate([pack(it.lists.entry_rows, it.targets) for it in lists])
         order = np.argsort(keys)
@@ -62,7 +63,7 @@ class Shortlister:
 
 
 def structural_candidates(graph: Graph) -> Callable[[Ids, int], Pairs]:
-    """Candidates from short paths, similar nodes and popularity, for models with no generator of their own."""
-    surveyor = Surveyor(graph, Plan(("paths", "similarity"), cap=300, peers=24, beam=32, onward=0))
+    """Candidates from short paths, similar nodes and popularity, for models that find none themselves."""
+    surveyor = Surveyor(graph, Plan(("paths", "similarity"), cap=300, peers=24, beam=32))
     shortlister = Shortlister(surveyor.terrain, depth=30)
-    return lambda sources, k: shortlister.shortlist(sources, surveyor.survey(sources).leads, k)[0]
+    return lambda sources, k: shortlister.shortlist(sources, surveyor.survey(sources).leads(), k)[0]

@@ -9,12 +9,14 @@ import numpy as np
 import polars as pl
 
 from linkcast import progress
+from linkcast.api.explanation import Explanation
 from linkcast.api.text_files import PAGE_SUFFIXES, Where, write_text
 from linkcast.arrays import Floats, Ids, as_ids
 from linkcast.errors import LinkcastError, counted
 from linkcast.evaluation.backtest import Backtest, run_backtest
 from linkcast.evaluation.holdout import Holdout
 from linkcast.graph import Graph, Scored
+from linkcast.graph.nodes import column_of
 from linkcast.io import read, read_pairs
 from linkcast.models import Model, Scorer, resolve
 from linkcast.ranking.blocks import map_top, score_loose, top_overall
@@ -87,7 +89,7 @@ class Predictor:
         overall: int | None = None,
         details: bool = True,
     ) -> pl.DataFrame:
-        """The `top` likeliest new links of every node, or of `sources`; or the `overall` likeliest of them all.
+        """The `top` likeliest new links of every node, or of `sources`; or the `overall` likeliest.
 
         The columns are source, target, rank, score and, with `details`, probability and reason.
         """
@@ -137,6 +139,17 @@ class Predictor:
         return pl.DataFrame({"source": source, "target": target, "score": scores}).with_columns(
             self.probability(scores)
         )
+
+    def explain(self, source: Any, target: Any) -> Explanation:
+        """Why a pair scores as it does: the paths that join it, and the evidence that moved the score."""
+        ends = find_pair(self.graph, source, target)
+        return Explanation.of(self.scorer, self.calibration, *ends)
+
+    def embeddings(self) -> pl.DataFrame:
+        """A vector per node, for the models that have them."""
+        from linkcast.api.embeddings import embedding_table
+
+        return embedding_table(self.model, self.scorer)
 
     def probability(self, scores: Floats) -> pl.Series:
         """The calibrated chance for each score; nulls if the graph is too small to tell."""
@@ -194,7 +207,7 @@ class Predictor:
         if known.all():
             return score_loose(self.scorer, source, target, "Scoring")
 
-        names = {*source_names.filter(source < 0).unique(), *target_names.filter(target < 0).unique()}
+        names = {*source_names.filter(source < 0).to_list(), *target_names.filter(target < 0).to_list()}
         progress.note(
             f"Not in the graph{' on that side' if graph.bipartite else ''}, so scored as nodes without links: "
             f"{counted(len(names), 'name')}, such as {min(map(str, names))!r}."
@@ -210,11 +223,19 @@ class Predictor:
         return self.model.scorer(self.graph.with_strangers(), self.scorer.state)
 
 
+def find_pair(graph: Graph, source: Any, target: Any) -> tuple[int, int]:
+    first, second = (
+        graph.nodes.require(column_of([source]), "source"),
+        graph.nodes.require(column_of([target]), "target"),
+    )
+    if first[0] == second[0]:
+        raise LinkcastError(f"{source!r} is at both ends. Name two different nodes.")
+    return int(first[0]), int(second[0])
+
+
 def find_sources(graph: Graph, names: Iterable[Any] | None) -> Ids:
     """The nodes with these names, once each, in the order given; every source for None."""
     if names is None:
         return graph.sources
-    if not isinstance(names, pl.Series):
-        names = pl.Series([names] if isinstance(names, str | int) else list(names), strict=False)
-    found = graph.nodes.require(names, "source")
+    found = graph.nodes.require(column_of([names] if isinstance(names, str | int) else names), "source")
     return as_ids(found[np.sort(np.unique(found, return_index=True)[1])])

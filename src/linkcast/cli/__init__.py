@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from linkcast.cli import compare, demo, fit, inspect, models, predict, score
+from linkcast.cli import compare, demo, embed, explain, fit, inspect, models, predict, score
 from linkcast.cli.flags import with_groups
 from linkcast.cli.terminal import TerminalWatcher, say
 from linkcast.errors import LinkcastError
@@ -17,7 +17,17 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo.demo, predict.predict, score.score, compare.compare, fit.fit, inspect.inspect, models.models):
+for command in (
+    demo.demo,
+    predict.predict,
+    score.score,
+    explain.explain,
+    compare.compare,
+    fit.fit,
+    embed.embed,
+    inspect.inspect,
+    models.models,
+):
     app.command()(with_groups(command))
 
 _INTERRUPTED = 130

@@ -20,6 +20,9 @@ def fit(
     ],
 ) -> None:
     """Train and back-test a model once, and save it for predict, score and explain."""
+    from linkcast.io import check_output
+
+    check_output(out, flags.inputs, [".linkcast"])
     _, fitted = model.open(flags, run)
     predictor = fitted()
     predictor.save(out)

@@ -34,7 +34,11 @@ class RunFlags:
 class ModelFlags:
     model: Annotated[
         str | None,
-        Option(metavar="NAME[:KEY=VALUE,...]", help="One of `linkcast models`.", show_default="auto"),
+        Option(
+            metavar="NAME[:KEY=VALUE,...]",
+            help="One of `linkcast models`, or a saved .linkcast model to apply to GRAPH.",
+            show_default="auto",
+        ),
     ] = None
     missing: Annotated[
         float | None,
@@ -59,15 +63,22 @@ class ModelFlags:
 
     def open(self, flags: GraphFlags, run: RunFlags) -> tuple["Graph", Callable[[], "Predictor"]]:
         """The graph at once and its model on demand, so that other input is checked before the training."""
+        from linkcast.api.saving import load
         from linkcast.models import resolve
 
-        if not flags.is_saved_model:
+        given = {key for key, value in vars(self).items() if value is not None}
+        transfer = (
+            self.model is not None and self.model.lower().endswith(".linkcast") and not flags.is_saved_model
+        )
+        if not flags.is_saved_model and not transfer:
             resolve(self.model or "auto")
             graph = flags.read()
             return graph, lambda: self.fit(graph, run)
-        if given := [key for key, value in vars(self).items() if value is not None]:
-            raise LinkcastError(f"A saved model is already fitted: leave --{given[0]} out, or fit it again.")
-        predictor = flags.load()
+        if refused := given - ({"model"} if transfer else set()):
+            raise LinkcastError(
+                f"A saved model is already fitted: leave --{min(refused)} out, or fit it again."
+            )
+        predictor = load(str(self.model), flags.read()) if transfer else flags.load()
         say(f"Loaded {predictor.model.spec}.")
         return predictor.graph, lambda: predictor
 
@@ -87,8 +98,9 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
         name: it.annotation for name, it in parameters.items() if is_dataclass(it.annotation)
     }
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}
-    flat = [it for name, it in parameters.items() if name not in groups]
-    flat += [it for group in members.values() for it in group.values()]
+    flat = [
+        it for name, own in parameters.items() for it in (members[name].values() if name in groups else [own])
+    ]
 
     @wraps(command)
     def run(**values: Any) -> None:

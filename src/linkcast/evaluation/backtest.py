@@ -18,8 +18,8 @@ RIVALS = ("resource_allocation", "adamic_adar", "jaccard", "l3", "rooted_pageran
 
 _FEWEST_HIDDEN = 10
 _MOST_SOURCES = 4000
-_CALIBRATED_DEPTH = 30
-_RANDOM_TARGETS = 10
+_RANDOM_TARGETS = 5
+_LOWEST_LISTED = 0.1
 _RELIABILITY_BINS = 8
 
 
@@ -50,9 +50,10 @@ class Backtest:
     def __str__(self) -> str:
         return (
             f"Back-test on {self.hidden}: of {TOP} suggestions per node, {_figure(self.hits)} were right "
-            f"(95% interval {_figure(self.hits_low)} to {_figure(self.hits_high)}, {counted(self.sources, 'node')}), "
-            f"finding {self.recall:.0%} of a node's hidden links. The best heuristic, {self.rival}, got "
-            f"{_figure(self.rival_hits)}; chance gets {_figure(self.chance_hits)}."
+            f"(95% interval {_figure(self.hits_low)} to {_figure(self.hits_high)}, over "
+            f"{counted(self.sources, 'node')}), finding {self.recall:.0%} of a node's hidden links. "
+            f"The best heuristic, {self.rival}, got {_figure(self.rival_hits)}; "
+            f"chance gets {_figure(self.chance_hits)}."
         )
 
 
@@ -72,16 +73,18 @@ def run_backtest(
         return None, None
 
     scorer = model.fit(observed, seed)
-    deep = top_targets(scorer, sources, _CALIBRATED_DEPTH, "Back-testing")
-    listed = deep.where(deep.pairs.places < TOP)
-    calibration = _calibrate(scorer, split, deep, rng)
+    listed = top_targets(scorer, sources, TOP, "Back-testing")
+    calibration = _calibrate(scorer, split, listed, rng)
     hits = _hits(split, listed.pairs)
     margin = 1.96 * hits.std() / np.sqrt(max(len(hits) - 1, 1))
     rivals = _rival_hits(split, sources)
     rival = max(rivals, key=rivals.__getitem__)
     options = np.maximum(observed.option_counts(sources), 1)
+    hidden, chance_of = holdout.describe(graph, len(split.hidden_keys))
+    promised, right = _reliability(calibration, split, listed)
     backtest = Backtest(
-        *holdout.describe(graph, len(split.hidden_keys)),
+        hidden=hidden,
+        chance_of=chance_of,
         sources=len(sources),
         hits=float(hits.mean()),
         hits_low=float(max(hits.mean() - margin, 0)),
@@ -91,7 +94,8 @@ def run_backtest(
         rival=rival,
         rival_hits=rivals[rival],
         chance_hits=float(np.mean(due * np.minimum(TOP / options, 1))),
-        **_reliability(calibration, split, listed),
+        promised=promised,
+        observed=right,
     )
     return backtest, calibration
 
@@ -109,39 +113,39 @@ def _rival_hits(split: Split, sources: Ids) -> dict[str, float]:
 
 
 def _calibrate(scorer: Scorer, split: Split, listed: Scored, rng: np.random.Generator) -> Calibration | None:
-    """On every pair of the tested sources: the listed ones, the other hidden links, and a sample of the rest."""
+    """On the lists themselves and, for scores lower than lists hold, on all pairs of the same sources.
+
+    Those are the hidden links and a weighted sample of the rest. At high scores such a sample would
+    hold a handful of pairs that weigh thousands each, and only add noise.
+    """
     graph, sources = split.observed, listed.pairs.sources
-    listed_keys = listed.pairs.keys
-    missed = split.hidden.where(
-        np.isin(split.hidden.ends[0], sources) & ~np.isin(split.hidden.keys, listed_keys)
-    )
-    missed = Pairs.of_keys(missed.keys)
+    if not len(listed.scores):
+        return None
+    floor = np.quantile(listed.scores, _LOWEST_LISTED, method="lower")
+    high = listed.where(listed.scores >= floor)
+    links = Pairs.of_keys(split.hidden.keys[np.isin(split.hidden.ends[0], sources)])
     rest, weights = random_targets(graph, graph.targets, sources, _RANDOM_TARGETS, rng)
-    unseen = ~split.hides(rest) & ~np.isin(rest.keys, listed_keys)
-    rest, weights = rest.where(unseen), weights[unseen]
+    link_scores, rest_scores = score_pairs(scorer, links), score_pairs(scorer, rest)
+    low_links, low_rest = link_scores[link_scores < floor], (rest_scores < floor) & ~split.hides(rest)
     return Calibration.fit(
-        np.concatenate([listed.scores, score_pairs(scorer, missed), score_pairs(scorer, rest)]),
-        np.concatenate([split.hides(listed.pairs), np.ones(len(missed), bool), np.zeros(len(rest), bool)]),
-        np.concatenate([np.ones(len(listed.pairs) + len(missed)), weights]),
+        np.concatenate([high.scores, low_links, rest_scores[low_rest]]),
+        np.concatenate(
+            [split.hides(high.pairs), np.ones(len(low_links), bool), np.zeros(low_rest.sum(), bool)]
+        ),
+        np.concatenate([np.ones(len(high.scores) + len(low_links)), weights[low_rest]]),
+        floor,
     )
 
 
-def _reliability(
-    calibration: Calibration | None, split: Split, listed: Scored
-) -> dict[str, tuple[float, ...]]:
-    if calibration is None or not len(listed.scores):
-        return {"promised": (), "observed": ()}
+def _reliability(calibration: Calibration | None, split: Split, listed: Scored) -> list[tuple[float, ...]]:
+    """The promised and the observed rate in bins that promise about equally many hits."""
+    if calibration is None:
+        return [(), ()]
     order = np.argsort(listed.scores, kind="stable")
     promised, right = calibration(listed.scores[order]), split.hides(listed.pairs)[order]
-    # Each bin promises about as many hits as the next, so that each is as well measured.
-    bins = np.unique(
-        (np.cumsum(promised) / promised.sum() * (_RELIABILITY_BINS - 1e-9)).astype(int), return_inverse=True
-    )[1]
-    sizes = np.bincount(bins)
-    return {
-        "promised": tuple((np.bincount(bins, promised) / sizes).tolist()),
-        "observed": tuple((np.bincount(bins, right) / sizes).tolist()),
-    }
+    share = np.cumsum(promised) / promised.sum()
+    _, bins = np.unique((share * (_RELIABILITY_BINS - 1e-9)).astype(int), return_inverse=True)
+    return [tuple((np.bincount(bins, it) / np.bincount(bins)).tolist()) for it in (promised, right)]
 
 
 def _figure(value: float) -> str:

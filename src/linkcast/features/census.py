@@ -5,62 +5,61 @@ from typing import NamedTuple
 import numpy as np
 
 from linkcast.arrays import Array, Csr, Singles, as_ids, offsets_of
-from linkcast.features.terrain import Terrain
-from linkcast.kernels.lanes import Lanes, meet, spread, strongest
+from linkcast.features.peers import Peers, shades_of
+from linkcast.features.terrain import SHADES, Terrain, inverse_root, lanes
+from linkcast.kernels.lanes import Reach, meet, sharpen, spread, strongest
 from linkcast.kernels.pool import cut, map_blocks
 
 _COUNT, _ALLOCATION, _COSINE, _IN_COSINE = range(4)
+_LINKS_PER_BLOCK = 300_000
 
+TRIANGLES = np.concatenate([np.arange(64), np.geomspace(64, 20_000, SHADES - 64)]).astype(np.float32)
+"""The count that each shade of `Census.triangles` stands for."""
 
-class Peers(NamedTuple):
-    """Each node's most similar nodes, best first, and the cosine to each."""
-
-    lists: Csr
-    cosine: Singles
+AHEAD = np.array([0, 1, 0, 1], np.float32)
+BEHIND = np.array([0, 0, 1, 1], np.float32)
+"""For each shade of `Census.arrows`: whether a link leads from the node, and whether one leads to it."""
 
 
 class Census(NamedTuple):
-    triangles: Singles
-    """For each of the terrain's links, the common neighbours of its ends."""
+    triangles: Array
+    """For each of the terrain's links, the common neighbours of its ends, as a shade."""
+    arrows: Array
+    """For each link, its directions, as a shade."""
     reach: Array
     """How many nodes are two steps from each node."""
     best_offer: Singles
     """Each node's highest resource allocation with a node that it is not linked to."""
     peers: Peers
-    in_peers: Peers | None
-    """Peers by incoming links alone, on a directed graph."""
+    in_peers: Peers
+    """Peers by incoming links alone."""
 
 
 def take_census(terrain: Terrain, peers: int) -> Census:
-    graph, tails, heads = terrain.graph, terrain.tails, terrain.heads
-    root = terrain.degree**-0.5
-    first: list[Array | float] = [1.0, 1.0, root[tails]]
-    second: list[Array | float] = [1.0, 1 / terrain.degree[tails], root[heads]]
+    graph, size = terrain.graph, terrain.size
+    arrows = np.full(len(terrain.heads), 3, np.uint8)
     if graph.directed:
-        in_root = np.maximum(graph.predecessors.sizes, 1) ** -0.5
-        first.append(graph.has_link(heads, tails) * in_root[tails])
-        second.append(graph.has_link(tails, heads) * in_root[heads])
-    first_step, second_step = terrain.lanes(*first), terrain.lanes(*second)
-    peer_lanes = [_COSINE, _IN_COSINE] if graph.directed else [_COSINE]
+        tails = terrain.links.entry_rows
+        arrows[:] = graph.has_link(tails, terrain.heads) + 2 * graph.has_link(terrain.heads, tails)
+    norms = lanes(1, 1, terrain.degree**-0.5, inverse_root(graph.predecessors.sizes))
+    first = terrain.step(norms, arrows, lanes(1, 1, 1, BEHIND))
+    second = terrain.step(lanes(1, 1 / terrain.degree, 1, 1), arrows, lanes(1, 1, 1, AHEAD))
 
     def survey(block: slice) -> list[Array]:
         sources = as_ids(np.arange(block.start, block.stop))
-        front = first_step.rows(sources)
-        reach = spread(front, second_step, terrain.size)
-        offer = reach.entries(strongest(reach, _ALLOCATION, 1, sources, terrain.known))
-        columns = [
-            meet(reach, front.lists, terrain.size)[:, _COUNT].copy(),
-            reach.lists.sizes,
-            np.bincount(offer.lists.entry_rows, offer.values[:, _ALLOCATION], len(sources)),
-        ]
-        for lane in peer_lanes:
-            best: Lanes = reach.entries(strongest(reach, lane, peers, sources, terrain.only_itself))
-            columns += [best.lists.sizes, best.indices, best.values[:, lane].copy()]
+        one = spread(Reach.start(sources), first, size)
+        two = spread(one, second, size)
+        sharpen(two, norms)
+        offer = strongest(two, _ALLOCATION, 1, sources, terrain.known)
+        triangles = np.searchsorted(TRIANGLES[:-1], meet(two, one.lists, size)[:, _COUNT]).astype(np.uint8)
+        columns = [triangles, two.lists.sizes, offer.lists.sums(offer.masses[:, _ALLOCATION])]
+        for lane in (_COSINE, _IN_COSINE)[: 1 + graph.directed]:
+            best = strongest(two, lane, peers, sources, terrain.only_itself)
+            columns += [best.lists.sizes, best.indices, shades_of(best.masses[:, lane])]
         return columns
 
-    work = 50 + np.bincount(tails, terrain.links.sizes[heads], terrain.size)
-    triangles, reach, best_offer, *rest = map(
-        np.concatenate, zip(*map_blocks(survey, cut(work, 5e5)), strict=True)
-    )
+    work = 50 + terrain.links.sums(terrain.links.sizes.astype(np.float32)[terrain.heads])
+    blocks = map_blocks(survey, cut(work, _LINKS_PER_BLOCK))
+    triangles, reach, best_offer, *rest = map(np.concatenate, zip(*blocks, strict=True))
     found = [Peers(Csr(offsets_of(rest[at]), rest[at + 1]), rest[at + 2]) for at in range(0, len(rest), 3)]
-    return Census(triangles, reach, best_offer, found[0], found[1] if graph.directed else None)
+    return Census(triangles, arrows, reach, best_offer, found[0], found[-1])

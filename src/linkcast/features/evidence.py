@@ -2,53 +2,70 @@
 
 import numpy as np
 
-from linkcast.arrays import Array, Floats, Ids
-from linkcast.features.census import Census
-from linkcast.features.structure import peer_lanes
-from linkcast.features.terrain import Family, Lead, PerNode, Terrain, View
-from linkcast.features.walks import Walks
-from linkcast.graph import Graph, Pairs
+from linkcast.arrays import Floats, Ids
+from linkcast.features.census import AHEAD, BEHIND, Census
+from linkcast.features.family import Family, Lead, View, Walks, per_node
+from linkcast.features.terrain import SHADES, Terrain, inverse_root, lanes
+from linkcast.graph import Graph
 from linkcast.graph.split import times_of
-from linkcast.kernels.lanes import Lanes
+from linkcast.kernels.lanes import ONES, Reach, sharpen, spread
 
-# In shares of the rows, so that a graph's own pace sets the scale.
+# Ages and half-lives are shares of the rows, so that a graph's own pace sets the scale.
 _HALF_LIVES = (0.01, 0.05, 0.25)
+_AGES = np.linspace(0, 1, SHADES) ** 2
+_LEVELS = 16
 
 
 def direction(terrain: Terrain, census: Census, beam: int) -> list[Family]:
-    """Walks in each of the eight orientations of three steps, similarity by direction, and the link back."""
-    graph, tails, heads = terrain.graph, terrain.tails, terrain.heads
-    along, against = (rows > 0 for rows in terrain.row_sums())
-    out_degree, in_degree = terrain.node_sums(along), terrain.node_sums(against)
-    outs, ins = (np.maximum(degree, 1).astype(np.float32) for degree in (out_degree, in_degree))
-    ahead = along * (outs[tails] * ins[heads]) ** -0.35
-    behind = against * (ins[tails] * outs[heads]) ** -0.35
-    steps = [terrain.lanes(*(behind if lane >> bit & 1 else ahead for lane in range(8))) for bit in range(3)]
-    # Lane 0 follows the arrows for two steps; lane 2 goes out and comes back in.
-    oriented = Walks(terrain, *steps, two_step_leads={0: 0.7, 2: 0.3})
+    """Walks in each of the eight orientations of three steps, and similarity by outgoing or incoming links."""
+    graph, arrows = terrain.graph, census.arrows
+    outs, ins = inverse_root(graph.successors.sizes), inverse_root(graph.predecessors.sizes)
+    # Bit i of a lane says whether its step i goes against the arrow.
+    against = [[lane >> step & 1 for lane in range(8)] for step in range(3)]
+    ways, leaves, arrives = (AHEAD, BEHIND), (outs**0.7, ins**0.7), (ins**0.7, outs**0.7)
+    discounts = [
+        lanes(*(arrives[a] * leaves[b] for a, b in zip(*against[at : at + 2], strict=True))) for at in (0, 1)
+    ]
+    oriented = Walks(
+        terrain,
+        terrain.step(ONES, arrows, lanes(*(ways[bit] for bit in against[0]))),
+        terrain.step(discounts[0], arrows, lanes(*(ways[bit] for bit in against[1]))),
+        terrain.step(discounts[1], arrows, lanes(*(ways[1 - bit] for bit in against[2]))),
+        two_step_leads={0: 0.7, 2: 0.3},
+    )
+    norms = lanes(*[outs] * 4, *[ins] * 4)
+    alike = Walks(
+        terrain,
+        terrain.step(norms, arrows, lanes(*[AHEAD] * 4, *[BEHIND] * 4)),
+        terrain.step(ONES, arrows, lanes(*[BEHIND] * 4, *[AHEAD] * 4)),
+        terrain.step(ONES, arrows, lanes(*[BEHIND, BEHIND, AHEAD, AHEAD] * 2)),
+        sharpening=(norms, (1, 2) * 4),
+        three_step_leads={0: 1.0},
+        beam=beam,
+        third=terrain.step(ONES, arrows, lanes(AHEAD)),
+    )
+    outward = terrain.step(ONES, arrows, lanes(*[AHEAD] * 8))
+    similar_targets = Walks(terrain, outward, census.in_peers.step(terrain.degree), two_step_leads={1: 1.0})
+    returned = terrain.node_sums(AHEAD[arrows] * BEHIND[arrows])
+    degrees = graph.successors.sizes, graph.predecessors.sizes
+    return [oriented, alike, similar_targets, per_node(*degrees, *(returned / (it + 1) for it in degrees))]
 
-    first = terrain.lanes(*[along * outs[tails] ** -0.5] * 4, *[against * ins[tails] ** -0.5] * 4)
-    second = terrain.lanes(*[against * outs[heads] ** -0.5] * 4, *[along * ins[heads] ** -0.5] * 4)
-    last, third = terrain.lanes(*[against, against, along, along] * 2), terrain.lanes(along)
-    alike = Walks(terrain, first, second, last, (1, 2) * 4, {}, {0: 1.0}, beam=beam, third=third)
 
-    families = [oriented, alike, PerNode(out_degree, in_degree, terrain.node_sums(along & against))]
-    if census.in_peers is not None:
-        peers = peer_lanes(terrain, census.in_peers)
-        families += [Walks(terrain, terrain.lanes(*[along] * 8), peers, None, two_step_leads={1: 1.0})]
-        families += [_LinkBack(graph, terrain.lanes(against * ins[heads]))]
-    return families
+class LinkBack(Family):
+    """Whether the target already links to the source."""
 
-
-class _LinkBack(Family):
-    def __init__(self, graph: Graph, incoming: Lanes) -> None:
-        self._graph, self._incoming = graph, incoming
+    def __init__(self, terrain: Terrain, census: Census) -> None:
+        self._terrain = terrain
+        self._inward = terrain.step(ONES, census.arrows, lanes(BEHIND))
+        self._popularity = lanes(terrain.graph.predecessors.sizes + 1)
 
     def view(self, sources: Ids) -> View:
-        def measure(pairs: Pairs) -> list[Array]:
-            return [self._graph.has_link(*pairs.ends[::-1])]
+        def leads() -> list[Lead]:
+            followers = spread(Reach.start(sources), self._inward, self._terrain.size)
+            sharpen(followers, self._popularity)
+            return [Lead(followers, 0)]
 
-        return View(measure, [Lead(self._incoming.rows(sources), 0)])
+        return View(lambda pairs: [self._terrain.graph.has_link(*pairs.ends[::-1])], leads)
 
 
 def row_ages(graph: Graph) -> Floats:
@@ -60,63 +77,61 @@ def row_ages(graph: Graph) -> Floats:
 def activity(graph: Graph, ages: Floats, half_life: float) -> Floats:
     """Each node's rows, the recent ones counting most."""
     decayed = np.exp2(-ages / half_life)
-    return np.bincount(graph.rows.source, decayed, graph.size) + np.bincount(
-        graph.rows.target, decayed, graph.size
-    )
+    return np.add(*(np.bincount(end, decayed, graph.size) for end in (graph.rows.source, graph.rows.target)))
 
 
-def recency(terrain: Terrain, peers: Lanes, beam: int) -> list[Family]:
+def recency(terrain: Terrain, census: Census, beam: int) -> list[Family]:
     """Walks over recent links, and how active each end has lately been."""
-    graph, heads = terrain.graph, terrain.heads
-    ages = row_ages(graph)
-    # The root keeps a link of a thousand messages from drowning the others.
-    fast, medium, slow = (
-        np.sqrt(np.add(*terrain.row_sums(np.exp2(-2 * ages / it)))) + 1e-6 for it in _HALF_LIVES
+    graph, d, ages = terrain.graph, terrain.degree, row_ages(terrain.graph)
+    shades = np.rint(np.sqrt(terrain.per_link(np.minimum, ages, 1)) * (SHADES - 1)).astype(np.uint8)
+    fast, medium, slow = (np.exp2(-_AGES / half_life) + 1e-4 for half_life in _HALF_LIVES)
+    recent_links = [terrain.node_sums(decay.astype(np.float32)[shades]) for decay in (fast, medium, slow)]
+    discounts = lanes(d**-0.5, d**-0.5, d**-0.5, 1 / (recent_links[2] + 0.5), *[1 / d] * 4)
+    late = terrain.step(discounts, shades, lanes(fast, medium, slow, slow, 1, 1, fast, medium))
+    walks = Walks(
+        terrain,
+        terrain.step(ONES, shades, lanes(fast, medium, slow, slow, fast, medium, 1, 1)),
+        late,
+        late,
+        two_steps=not graph.bipartite,
+        two_step_leads={1: 0.7, 3: 1.0},
+        three_step_leads={1: 0.7},
+        beam=beam,
+        guide=1,
     )
-    walk, damp = terrain.across(terrain.degree**-0.5), terrain.across(terrain.degree**-0.25)
-    both = [
-        fast * damp,
-        medium * damp,
-        slow * damp,
-        slow * terrain.across(terrain.node_sums(slow).clip(1e-9) ** -0.5),
-    ]
-    early = terrain.lanes(*both, fast * walk, medium * walk, walk, walk)
-    late = terrain.lanes(*both, walk, walk, fast * walk, medium * walk)
-    leads = {} if graph.bipartite else {1: 0.7, 3: 1.0}
-    walks = Walks(terrain, early, late, late, (), leads, {1: 0.7}, beam=beam, guide=1)
-    recent_picks = Walks(
-        terrain, terrain.lanes(slow, medium, slow, medium, slow, medium, fast, fast), peers, None
-    )
+    lately = terrain.step(ONES, shades, lanes(medium, slow, medium, slow, slow, medium, fast, medium))
+    like_recent_picks = Walks(terrain, lately, census.peers.step(d), two_step_leads={1: 0.3})
 
     newest, oldest = np.ones(graph.size), np.zeros(graph.size)
     for end in graph.rows.source, graph.rows.target:
         np.minimum.at(newest, end, ages)
         np.maximum.at(oldest, end, ages)
     rates = [activity(graph, ages, half_life) for half_life in (0.002, *_HALF_LIVES)]
-    links = [terrain.node_sums(np.minimum(weights, 1)) for weights in (fast, medium, slow)]
-    around = [terrain.node_sums(rate[heads]) / terrain.degree for rate in rates[1:3]]
-    # Rows often run from whoever acted, even where the link itself has no direction.
-    begun = [np.bincount(graph.rows.source, np.exp2(-ages / it), graph.size) for it in _HALF_LIVES[1:]]
-    return [walks, recent_picks, PerNode(newest, oldest, *rates, *links, *around)]
+    around = [terrain.node_sums(rate[terrain.heads]) / d for rate in rates[1:3]]
+    # A floor spares the logarithm the range of a dormant node's ever smaller rate.
+    levels = [np.maximum(rate, 0.01) for rate in (*rates, *recent_links, *around)]
+    return [walks, like_recent_picks, per_node(newest, oldest, *levels)]
 
 
 def strength(terrain: Terrain) -> list[Family]:
-    """Walks over heavy, light and repeated links. Weights count by rank, so their unit and sign do not matter."""
-    weight = terrain.graph.rows.weight
-    rows = np.add(*terrain.row_sums())
-    repeats = np.sqrt(rows)
-    rank = np.ones(len(rows))
-    if weight is not None:
-        ordered = np.sort(weight)
-        ranks = (np.searchsorted(ordered, weight) + np.searchsorted(ordered, weight, "right")) / (
-            2 * len(weight)
+    """Walks over heavy, light and repeated links. Weights count by rank, so their unit does not matter."""
+    rows, d = terrain.graph.rows, terrain.degree
+    repeats = terrain.per_link(np.add, np.ones(len(rows)), 0)
+    ranks = np.full(len(rows), 0.5)
+    if rows.weight is not None:
+        ordered = np.sort(rows.weight)
+        ranks = np.add(*(np.searchsorted(ordered, rows.weight, side) for side in ("left", "right"))) / (
+            2 * len(rows)
         )
-        rank = np.add(*terrain.row_sums(ranks)) / rows
-    kinds = [repeats, rank, rank**4, 1 - rank]
-    totals = [terrain.node_sums(kind) for kind in kinds]
-    damp = terrain.across(terrain.degree**-0.25)
-    shares = [
-        kind * terrain.across(total.clip(1e-9) ** -0.5) for kind, total in zip(kinds, totals, strict=True)
-    ]
-    links = terrain.lanes(*(kind * damp for kind in kinds), *shares)
-    return [Walks(terrain, links, links, links), PerNode(*(total / terrain.degree for total in totals))]
+    repeat_level = np.minimum(np.rint(2 * np.log2(repeats)), _LEVELS - 1)
+    rank_level = np.rint(terrain.per_link(np.add, ranks, 0) / repeats * (_LEVELS - 1))
+    shades = (repeat_level * _LEVELS + rank_level).astype(np.uint8)
+
+    level, rank = np.divmod(np.arange(SHADES), _LEVELS)
+    rank = (rank + 0.5) / _LEVELS
+    kinds = [2 ** (level / 4), rank, rank**4, 1 - rank]
+    totals = [terrain.node_sums(kind.astype(np.float32)[shades]) for kind in kinds]
+    palette = lanes(*kinds, *kinds)
+    onward = terrain.step(lanes(*[d**-0.5] * 4, *(inverse_root(it) ** 2 for it in totals)), shades, palette)
+    walks = Walks(terrain, terrain.step(ONES, shades, palette), onward, onward, not terrain.graph.bipartite)
+    return [walks, per_node(*(total / d for total in totals))]

@@ -1,119 +1,172 @@
-"""The features that every graph has: of its nodes, its paths and its similar nodes."""
+"""The features that every graph has. Below, d is a node's degree and c the triangles on a link."""
 
 import numpy as np
 
-from linkcast.arrays import Array, Ids, Singles
-from linkcast.features.census import Census, Peers
-from linkcast.features.terrain import Family, PerNode, Terrain, View
-from linkcast.features.walks import Walks
-from linkcast.graph import Graph, Pairs
-from linkcast.kernels.lanes import Lanes
-from linkcast.kernels.paths import shortest_paths
+from linkcast.arrays import Array, Ids
+from linkcast.features.census import TRIANGLES, Census
+from linkcast.features.family import Family, PerPair, View, Walks, per_node
+from linkcast.features.terrain import Terrain, inverse_root, lanes
+from linkcast.graph import Pairs
+from linkcast.kernels.lanes import ONES, Reach, meet, spread
+from linkcast.kernels.paths import shared_neighbors, shortest_paths
 
 _FURTHEST = 24
 
 
-def components(graph: Graph) -> Array:
-    """A label per node, equal within a connected component."""
-    from scipy.sparse.csgraph import connected_components
-
-    # The matrix is symmetric, so its strong components are its components, found without a transpose.
-    return connected_components(graph.matrix(graph.neighbors), connection="strong")[1]
-
-
-def standing(terrain: Terrain, census: Census) -> Family:
+def standing(terrain: Terrain, census: Census) -> list[Family]:
     """How well connected each end is, and how tight its surroundings are."""
-    degree, lists = terrain.degree, census.peers.lists
-    triangles = terrain.node_sums(census.triangles)
-    peer = lists.entry_rows
-    return PerNode(
-        terrain.graph.degree,
-        terrain.graph.degree == 0,
-        np.maximum(degree / terrain.cap - 1, 0),
-        terrain.node_sums(degree[terrain.heads]) / degree,
-        terrain.node_sums(1 / degree[terrain.heads]),
-        triangles / np.maximum(degree * (degree - 1), 1),
-        terrain.node_sums(census.triangles == 0),
-        census.reach,
-        census.best_offer,
-        np.append(census.peers.cosine, 0)[lists.indptr[:-1]] * (lists.sizes > 0),
-        np.bincount(peer, census.peers.cosine**2, terrain.size),
+    d, peers, sums = terrain.degree, census.peers, terrain.node_sums
+    c, around, likeness = TRIANGLES[census.triangles], d[terrain.heads], peers.cosine**2
+    return [
+        per_node(
+            terrain.graph.degree,
+            terrain.graph.degree == 0,
+            np.maximum(d / terrain.cap - 1, 0),
+            sums(around) / d,
+            np.exp(sums(np.log(around)) / d),
+            sums(1 / around),
+            sums(c) / np.maximum(d * (d - 1), 1),
+            sums(c / around) / d,
+            sums(c == 0),
+            census.reach,
+            census.best_offer,
+            peers.lists.sums(likeness),
+            peers.lists.sums(likeness**4) ** 0.25,
+            np.bincount(peers.lists.indices, likeness, terrain.size),
+        )
+    ]
+
+
+def paths(terrain: Terrain, census: Census, beam: int, four_steps: bool) -> list[Family]:
+    """Walks discounted by the degrees that they pass, and weighed by their links' triangles."""
+    d, c, one_sided = terrain.degree, TRIANGLES, not terrain.graph.bipartite
+    if one_sided:
+        embedded = terrain.node_sums(c[census.triangles] + 1).clip(1)
+        palette = lanes(1, 1, 1, 1, c + 1, c + 1, 1 / (c + 1), 1 / (c + 1))
+        discounts = lanes(1, 1 / np.log1p(d), d**-0.5, 1 / d, 1 / (d + 1), 1 / embedded, 1, 1 / d)
+        first = terrain.step(ONES, census.triangles, palette)
+        second = last = terrain.step(discounts, census.triangles, palette)
+    else:
+        # Without triangles, the lanes are better spent on discounting the two sides differently.
+        discounts = lanes(*(d**-power for power in (0, 0.25, 0.5, 1, 0, 1, 0.5, 1)))
+        first, second = terrain.step(), terrain.step(discounts)
+        last = terrain.step(lanes(*(d**-power for power in (0, 0.25, 0.5, 1, 1, 0, 1, 0.5))))
+    walks = Walks(
+        terrain,
+        first,
+        second,
+        last,
+        two_steps=one_sided,
+        ends=np.sqrt(discounts),
+        two_step_leads={1: 0.7, 3: 1.0, 5: 0.5},
+        three_step_leads={2: 0.7, 3: 1.0},
+        beam=beam,
+        guide=3,
+        four_steps=four_steps and one_sided,
     )
+    return [walks]
 
 
-def paths(terrain: Terrain, census: Census, beam: int, onward: int) -> Family:
-    """Walks whose links are discounted by the degrees of their ends, or weighed by their triangles."""
-    degree, triangles = terrain.degree, census.triangles
-    walk = terrain.across(degree**-0.5)
-    embedded = (triangles + 1) * terrain.across((degree + 1) ** -0.5)
-    links = terrain.lanes(
-        1.0,
-        terrain.across(np.log1p(degree) ** -0.5),
-        terrain.across(degree**-0.25),
-        walk,
-        embedded,
-        embedded * terrain.across(terrain.node_sums(embedded).clip(1e-9) ** -0.5),
-        1 / (triangles + 1),
-        walk / (triangles + 1),
+def overlap(terrain: Terrain) -> list[Family]:
+    """The exact count of common neighbours, and what it leaves of either end's."""
+    graph = terrain.graph
+
+    def measure(pairs: Pairs) -> list[Array]:
+        common, _ = shared_neighbors(
+            graph.neighbors, graph.neighbors, graph.degree, pairs.sources, pairs.lists
+        )
+        source, target = (terrain.degree[end] for end in pairs.ends)
+        union = source + target - common
+        return [
+            common,
+            common > 0,
+            source - common,
+            target - common,
+            common / source,
+            common / target,
+            common / union,
+        ]
+
+    return [PerPair(measure)]
+
+
+def circles(terrain: Terrain, census: Census) -> list[Family]:
+    """How deep both ends sit in the circle of each common neighbour.
+
+    If links within a circle fell at random, two members would be linked in proportion to the product of
+    their triangles in it, over all its triangles.
+    """
+    d, c = terrain.degree, TRIANGLES + 0.5
+    total = terrain.node_sums(c[census.triangles]).clip(0.5)
+    discounts = lanes(
+        1 / total,
+        total**-2,
+        d**-2,
+        d**-4,
+        total / (d * d + 2),
+        total**-0.5 * d**-0.5,
+        total**-0.5 * d**-0.5,
+        d**-0.5,
     )
-    two_step_leads = {} if terrain.graph.bipartite else {2: 0.7, 3: 1.0, 5: 0.5}
-    return Walks(terrain, links, links, links, (), two_step_leads, {2: 1.0, 3: 0.7}, onward, beam, guide=3)
+    first = terrain.step(ONES, census.triangles, lanes(c, c**2, c, c**2, 1, c, 1, c < 1))
+    second = terrain.step(discounts, census.triangles, lanes(c, c**2, c, c**2, 1, 1, c, c < 1))
+    return [Walks(terrain, first, second)]
 
 
-def similar_sources(terrain: Terrain, beam: int) -> Family:
+def similar_sources(terrain: Terrain, beam: int) -> list[Family]:
     """How like the source the target's neighbours are: people like you chose this."""
-    degree, tails, heads = terrain.degree, terrain.tails, terrain.heads
-    root = degree**-0.5
-    rarity = 1 / np.sqrt(degree)
-    rare_root = terrain.node_sums(rarity[heads]).clip(1e-9) ** -0.5
-    plain, rare = root[tails], rare_root[tails] * rarity[heads]
-    first = terrain.lanes(plain, plain, plain, plain, rare, rare, plain**2, 1.0)
-    plain, rare = root[heads], rare_root[heads]
-    second = terrain.lanes(plain, plain, plain, plain, rare, rare, 1.0, plain**2)
-    last = terrain.lanes(1.0, 1.0, 1.0, plain, 1.0, 1.0, 1.0, 1.0)
-    return Walks(terrain, first, second, last, (1, 2, 3, 1, 1, 2, 1, 1), {}, {0: 0.7}, 0, beam, third=last)
-
-
-def peer_lanes(terrain: Terrain, peers: Peers) -> Lanes:
-    """Each node's peers, weighed by powers of their cosine, plain and as shares of either end's total."""
-    cosine, owner, peer = peers.cosine, peers.lists.entry_rows, peers.lists.indices
-    square = cosine**2
-    share = (1 / np.bincount(owner, square, terrain.size).clip(1e-9)).astype(np.float32)
-    place = np.arange(len(cosine)) - peers.lists.indptr[owner]
-    return terrain.lanes(
-        cosine,
-        square,
-        square**2,
-        square**4,
-        square * share[owner],
-        square * share[peer],
-        1 / (place + 2),
-        square * terrain.degree[owner] ** -0.5,
-        lists=peers.lists,
+    d = terrain.degree
+    root, rare = d**-0.5, inverse_root(terrain.node_sums(d[terrain.heads] ** -0.5))
+    walks = Walks(
+        terrain,
+        terrain.step(lanes(root, root, root, root, rare, rare, 1 / d, 1)),
+        terrain.step(lanes(1, 1, 1, 1, root, root, 1, 1)),
+        terrain.step(lanes(1, 1, 1, root, 1, 1, 1, 1)),
+        two_steps=not terrain.graph.bipartite,
+        sharpening=(lanes(root, root, root, root, rare, rare, 1, 1 / d), (1, 2, 3, 1, 1, 2, 1, 1)),
+        three_step_leads={4: 0.7},
+        beam=beam,
+        guide=4,
     )
+    return [walks]
 
 
-def similar_targets(terrain: Terrain, peers: Lanes) -> Family:
+class SimilarTargets(Family):
     """How like the target the source's neighbours are: you chose things like this."""
-    return Walks(terrain, terrain.lanes(*[1.0] * 8), peers, peers, two_step_leads={1: 1.0})
 
-
-class Distance(Family):
-    """The steps between the ends, and the sizes of their components."""
-
-    def __init__(self, terrain: Terrain) -> None:
-        self._links = terrain.graph.neighbors
-        self._component = components(terrain.graph)
-        self._size = np.bincount(self._component)[self._component].astype(np.float32)
+    def __init__(self, terrain: Terrain, census: Census) -> None:
+        peers = census.peers.step(terrain.degree)
+        self._walks = Walks(terrain, terrain.step(), peers, peers, two_step_leads={1: 1.0, 4: 0.5})
 
     def view(self, sources: Ids) -> View:
-        return View(self._measure)
+        walks, size = self._walks, self._walks.terrain.size
+        ahead, one = walks.view(sources), spread(Reach.start(sources), walks.first, size)
+        # Peer lists are cut short, so the target's own list sees what its peers' lists miss.
+        return View(
+            lambda pairs: [*ahead.measure(pairs), meet(one, pairs.lists, size, walks.second)], ahead.leads
+        )
 
-    def _measure(self, pairs: Pairs) -> list[Singles]:
+
+def distance(terrain: Terrain) -> list[Family]:
+    """The steps between the ends, and the sizes of their components."""
+    from scipy.sparse.csgraph import connected_components
+
+    links = terrain.graph.neighbors
+    # The matrix is symmetric, so its strong components are its components, found without a transpose.
+    _, component = connected_components(terrain.graph.matrix(links), connection="strong")
+    size = np.bincount(component)[component]
+
+    def measure(pairs: Pairs) -> list[Array]:
         source, target = pairs.ends
-        joined = self._component[source] == self._component[target]
+        joined = component[source] == component[target]
         steps = np.zeros(len(pairs), np.float32)
-        found, _ = shortest_paths(self._links, self._links, source[joined], target[joined], _FURTHEST)
+        found, _ = shortest_paths(links, links, source[joined], target[joined], _FURTHEST)
         steps[joined] = np.where(found, found, _FURTHEST + 1)
-        sizes = self._size[source], self._size[target]
-        return [steps, ~joined, np.minimum(*sizes), np.maximum(*sizes)]
+        return [
+            steps,
+            ~joined,
+            np.minimum(size[source], size[target]),
+            np.maximum(size[source], size[target]),
+        ]
+
+    return [PerPair(measure)]

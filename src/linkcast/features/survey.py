@@ -1,81 +1,111 @@
-"""Every feature family that a graph allows, measured together for a block of sources."""
+"""Every group of features that a graph allows, measured together for a block of sources."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from linkcast.arrays import Array, Ids, Singles
-from linkcast.features import evidence, structure
+from linkcast.arrays import Array, Ids, Mask, Singles
+from linkcast.features import evidence, likeness, structure
 from linkcast.features.census import take_census
-from linkcast.features.terrain import Lead, Terrain, View
+from linkcast.features.family import Family, Lead, View
+from linkcast.features.position import position
+from linkcast.features.profiles import Profiles
+from linkcast.features.terrain import Terrain
 from linkcast.graph import Graph, Pairs
+
+GROUPS = {
+    "standing": "how well connected the two are",
+    "paths": "short paths between them",
+    "overlap": "their share of common neighbours",
+    "circles": "how tight their common circles are",
+    "similarity": "links of similar nodes",
+    "distance": "their distance",
+    "position": "their places in the whole graph",
+    "direction": "the directions of links",
+    "reciprocity": "a link in reverse",
+    "recency": "recent activity",
+    "strength": "weights and repeats",
+    "attributes": "their own attributes",
+    "likeness": "similar attributes",
+    "surroundings": "the attributes of their neighbours",
+}
+"""Each group's name, and what it measures in a user's words."""
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Which features to measure, and how much work a source may cost."""
+    """Which groups to measure, and how much work a source may cost."""
 
     groups: tuple[str, ...]
     cap: int
+    """The most links that a node keeps."""
     peers: int
     beam: int
-    onward: int
+    four_steps: bool = False
+    dimensions: int = 0
 
 
-def groups_of(graph: Graph) -> tuple[str, ...]:
-    allowed = {
-        "standing": True,
-        "paths": True,
-        "similarity": True,
-        "distance": True,
+def possible_groups(graph: Graph, profiles: Profiles | None) -> list[str]:
+    needs = {
+        "overlap": not graph.bipartite,
+        "circles": not graph.bipartite,
         "direction": graph.directed,
+        "reciprocity": graph.directed,
         "recency": graph.dated,
-        "strength": graph.rows.weight is not None or len(graph.rows) > 1.02 * graph.link_count,
+        **dict.fromkeys(("attributes", "likeness", "surroundings"), profiles is not None),
     }
-    return tuple(group for group, holds in allowed.items() if holds)
+    return [group for group in GROUPS if needs.get(group, True)]
 
 
 class Surveyor:
-    def __init__(self, graph: Graph, plan: Plan) -> None:
+    """A graph prepared for measuring. It is immutable, so threads may share it."""
+
+    def __init__(self, graph: Graph, plan: Plan, profiles: Profiles | None = None) -> None:
         self.terrain = terrain = Terrain(graph, plan.cap)
         census = take_census(terrain, plan.peers)
-        peers = structure.peer_lanes(terrain, census.peers)
-        builders = {
-            "standing": lambda: [structure.standing(terrain, census)],
-            "paths": lambda: [structure.paths(terrain, census, plan.beam, plan.onward)],
+        builders: dict[str, Callable[[], list[Family]]] = {
+            "standing": lambda: structure.standing(terrain, census),
+            "paths": lambda: structure.paths(terrain, census, plan.beam, plan.four_steps),
+            "overlap": lambda: structure.overlap(terrain),
+            "circles": lambda: structure.circles(terrain, census),
             "similarity": lambda: [
-                structure.similar_sources(terrain, plan.beam),
-                structure.similar_targets(terrain, peers),
+                *structure.similar_sources(terrain, plan.beam),
+                structure.SimilarTargets(terrain, census),
             ],
-            "distance": lambda: [structure.Distance(terrain)],
+            "distance": lambda: structure.distance(terrain),
+            "position": lambda: position(terrain, plan.dimensions),
             "direction": lambda: evidence.direction(terrain, census, plan.beam),
-            "recency": lambda: evidence.recency(terrain, peers, plan.beam),
+            "reciprocity": lambda: [evidence.LinkBack(terrain, census)],
+            "recency": lambda: evidence.recency(terrain, census, plan.beam),
             "strength": lambda: evidence.strength(terrain),
         }
-        self.families = [(group, family) for group in plan.groups for family in builders[group]()]
+        if profiles is not None:
+            builders["attributes"] = lambda: likeness.own_attributes(profiles)
+            builders["likeness"] = lambda: [likeness.OwnLikeness(terrain, profiles)]
+            builders["surroundings"] = lambda: likeness.neighbors_likeness(terrain, profiles)
+        self._families = [(group, family) for group in plan.groups for family in builders[group]()]
 
     def survey(self, sources: Ids) -> "Survey":
-        return Survey([family.view(sources) for _, family in self.families])
+        return Survey([family.view(sources) for _, family in self._families])
 
-    def columns(self) -> list[tuple[str, bool]]:
+    def columns(self) -> tuple[Array, Mask]:
+        """Each feature's group, and whether it is signed."""
         nobody = Pairs.concat([])
-        return [
-            (f"{group}", family.signed)
-            for group, family in self.families
-            for _ in range(_side_by_side(family.view(nobody.sources).measure(nobody)).shape[1])
-        ]
+        widths = [_side_by_side(view.measure(nobody)).shape[1] for view in self.survey(nobody.sources).views]
+        groups, families = zip(*self._families, strict=True)
+        return np.repeat(groups, widths), np.repeat([family.signed for family in families], widths)
 
 
 @dataclass(frozen=True)
 class Survey:
     views: Sequence[View]
 
-    @property
     def leads(self) -> list[Lead]:
-        return [lead for view in self.views for lead in view.leads]
+        return [lead for view in self.views for lead in view.leads()]
 
     def measure(self, pairs: Pairs) -> Singles:
+        """A row of features per pair. The pairs' sources must be the surveyed ones."""
         return _side_by_side(block for view in self.views for block in view.measure(pairs))
 
 

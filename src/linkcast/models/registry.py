@@ -13,6 +13,7 @@ from linkcast.models.neural import NEURAL_MODELS
 
 # Where each model lives under linkcast.models. A module loads when its model is first asked for.
 MODELS = {
+    "auto": "auto.model:Auto",
     "common_neighbors": "heuristics.neighbors:CommonNeighbors",
     "adamic_adar": "heuristics.neighbors:AdamicAdar",
     "resource_allocation": "heuristics.neighbors:ResourceAllocation",

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkcast.arrays import Floats, Mask, run_starts
+from linkcast.arrays import Floats, Mask
 
 _FEWEST_LINKS = 20
 _LINKS_PER_BIN = 10
-_MOST_BINS = 24
+_MOST_BINS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,17 +22,21 @@ class Calibration:
         return 1 / (1 + np.exp(-np.interp(scores, self.scores, self.log_odds)))
 
     @classmethod
-    def fit(cls, scores: Floats, is_link: Mask, weights: Floats) -> "Calibration | None":
+    def fit(cls, scores: Floats, is_link: Mask, weights: Floats, seam: float) -> "Calibration | None":
         """Isotonic regression on bins of scores, a pair standing for `weights` like it.
 
-        None when there are too few links to tell.
+        No bin crosses `seam`, where one way of sampling pairs meets another. None when there are too
+        few links to tell.
         """
         from scipy.optimize import isotonic_regression
 
-        links = int(is_link.sum())
-        if links < _FEWEST_LINKS:
+        if is_link.sum() < _FEWEST_LINKS:
             return None
-        bins = _bins(scores, scores[is_link], min(_MOST_BINS, max(2, int((links / _LINKS_PER_BIN) ** 0.6))))
+        low = scores < seam
+        edges = np.sort(
+            np.concatenate([_edges(scores[is_link & low]), [seam], _edges(scores[is_link & ~low])])
+        )
+        _, bins = np.unique(np.searchsorted(edges, scores, "right"), return_inverse=True)
         pairs, hits = np.bincount(bins, weights), np.bincount(bins, weights * is_link)
         rates = isotonic_regression((hits + 0.5) / (pairs + 1), weights=pairs).x
         # A bin's rate holds between the score of its typical pair and that of its typical link.
@@ -41,11 +45,12 @@ class Calibration:
         return cls((typical_pair + typical_link) / 2, np.log(rates / (1 - rates)))
 
 
-def _bins(scores: Floats, link_scores: Floats, count: int) -> np.ndarray:
-    """Each score's bin. Bins hold about equally many links, and never part equal scores."""
+def _edges(link_scores: Floats) -> Floats:
+    """Edges of bins that hold about equally many links: the more links, the more bins and the fuller each."""
+    if not len(link_scores):
+        return link_scores
+    count = int(np.clip((len(link_scores) / _LINKS_PER_BIN) ** 0.5, 2, _MOST_BINS))
     edges = np.quantile(link_scores, np.arange(1, count) / count, method="lower")
-    edges = edges[run_starts(edges)]
     # A score that many links share, such as a heuristic's zero, gets a bin to itself.
     shared = [edge for edge in edges if (link_scores == edge).mean() > 0.5 / count]
-    edges = np.sort(np.concatenate([edges, np.nextafter(shared, np.inf)]))
-    return np.unique(np.searchsorted(edges, scores, "right"), return_inverse=True)[1]
+    return np.concatenate([edges, np.nextafter(shared, np.inf)])

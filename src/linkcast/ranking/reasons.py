@@ -2,8 +2,10 @@
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 
 from linkcast.arrays import Csr, Ids
+from linkcast.features.survey import GROUPS
 from linkcast.graph import Graph, Pairs
 from linkcast.kernels.paths import shared_neighbors, shortest_paths
 from linkcast.models import Evidence, Scorer
@@ -11,18 +13,20 @@ from linkcast.models import Evidence, Scorer
 _NAMED = 3
 # Further than this a path says little, unless paths are all that the model knows.
 _NEAR = 5
+_LONGEST_VALUE = 30
+_ALIKE, _CONNECTED = ("likeness", "surroundings"), ("paths", "similarity", "distance", "position")
 
 
 def reasons(scorer: Scorer, pairs: Pairs) -> pl.Series:
-    """For each pair the first that holds of: a link in reverse, shared neighbours, a path, similar
-    attributes, the target's popularity."""
+    """For each pair the first that holds of: a link in reverse, shared neighbours, similar attributes,
+    a path, the target's popularity."""
     graph, evidence = scorer.graph, scorer.evidence
     found = pl.Series("reason", [None], pl.String).new_from_index(0, len(pairs))
     for needs, phrase in (
         (Evidence.PATHS, _reverse_link),
         (Evidence.PATHS | Evidence.ARROWS, _shared),
-        (Evidence.PATHS | Evidence.ARROWS, _path),
         (Evidence.ATTRIBUTES, _alike),
+        (Evidence.PATHS | Evidence.ARROWS, _path),
         (~Evidence(0), _popular),
     ):
         if evidence & needs and found.null_count():
@@ -76,7 +80,25 @@ def _path(scorer: Scorer, graph: Graph, pairs: Pairs) -> pl.Series:
 
 
 def _alike(scorer: Scorer, graph: Graph, pairs: Pairs) -> pl.Series | None:
-    return None
+    """Attributes, where they raised the score, and by more than paths did."""
+    moved = scorer.contributions(pairs)
+    if not moved:
+        return None
+    own, around, *paths = (moved.get(GROUPS[group], np.zeros(len(pairs))) for group in _ALIKE + _CONNECTED)
+    source, target = pairs.ends
+    same = [pl.lit(None, pl.String)]
+    for column in () if graph.nodes.table is None else graph.nodes.table.select(cs.string()).iter_columns():
+        ours, theirs = pl.lit(column.gather(source)), pl.lit(column.gather(target))
+        quotable = (ours == theirs) & ours.str.len_chars().is_between(1, _LONGEST_VALUE)
+        same.append(pl.when(quotable).then(pl.format("same {} ({})", pl.lit(column.name), ours)))
+    listed = pl.concat_str(same, separator=", ", ignore_nulls=True)
+    text = (
+        pl.when(~pl.col("led")).then(None)
+        .when(listed != "").then(pl.format("similar attributes: {}", listed))
+        .when("own").then(pl.lit("similar attributes"))
+        .otherwise(pl.lit("similar attributes among their neighbours"))
+    )  # fmt: skip
+    return _phrase({"led": own + around > np.maximum(sum(paths), 0), "own": own >= around}, text)
 
 
 def _popular(scorer: Scorer, graph: Graph, pairs: Pairs) -> pl.Series:

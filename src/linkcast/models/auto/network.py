@@ -1,0 +1,111 @@
+"""The network: features on a log scale, then a linear term plus two hidden layers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linkcast.arrays import Mask, Singles
+from linkcast.kernels.dense import affine, bend
+
+_WIDE, _NARROW = 64, 32
+_SAMPLED_ROWS = 20_000
+_ROWS_IN_CACHE = 1024
+_PATH_POINTS = 16
+
+Trace = tuple[Singles, ...]
+
+
+class Scaling(NamedTuple):
+    """Counts become log(1 + x / unit), so that sums can express products; then all is standardised."""
+
+    per_unit: Singles
+    """0 for the features that stay linear."""
+    gain: Singles
+    linear_gain: Singles
+    shift: Singles
+
+    @classmethod
+    def fit(cls, features: Singles, signed: Mask) -> "Scaling":
+        sample = features[:: max(len(features) // _SAMPLED_ROWS, 1)]
+        columns = np.ascontiguousarray(sample.T)
+        units = [np.quantile(column[column > 0], 0.25) if (column > 0).any() else 1 for column in columns]
+        per_unit = np.where(signed, 0, 1 / np.maximum(units, 1e-20)).astype(np.float32)
+        logs = np.where(signed, sample, np.log1p(sample * per_unit)).astype(np.float64)
+        spread = logs.std(0)
+        # A feature that never varied has no weight to trust, and a rare one should not be blown up.
+        gain = np.where(spread > 1e-6, 1 / np.maximum(spread, 0.1), 0).astype(np.float32)
+        return cls(per_unit, gain, gain * signed, (-logs.mean(0) * gain).astype(np.float32))
+
+    def apply(self, features: Singles) -> Singles:
+        """Scale in place."""
+        for start in range(0, len(features), _ROWS_IN_CACHE):
+            rows = features[start : start + _ROWS_IN_CACHE]
+            logs = rows * self.per_unit
+            logs += 1
+            np.log(logs, out=logs)
+            logs *= self.gain
+            logs += self.shift
+            rows *= self.linear_gain
+            rows += logs
+        return features
+
+
+class Network(NamedTuple):
+    direct: Singles
+    first: Singles
+    first_bias: Singles
+    second: Singles
+    second_bias: Singles
+    last: Singles
+    bias: Singles
+
+    @staticmethod
+    def shapes(inputs: int) -> list[tuple[int, ...]]:
+        return [(inputs,), (inputs, _WIDE), (_WIDE,), (_WIDE, _NARROW), (_NARROW,), (_NARROW,), (1,)]
+
+    @classmethod
+    def start(cls, inputs: int, rng: np.random.Generator) -> tuple[Singles, "Network"]:
+        """Random weights as one vector, and the network whose parts are views of it."""
+        shapes = cls.shapes(inputs)
+        ends = np.cumsum([np.prod(shape) for shape in shapes])
+        weights = np.zeros(ends[-1], np.float32)
+        network = cls(*map(np.reshape, np.split(weights, ends[:-1]), shapes))
+        for layer, spread in (
+            (network.first, inputs**-0.5),
+            (network.second, _WIDE**-0.5),
+            (network.last, 0.05),
+        ):
+            layer[:] = rng.normal(0, spread, layer.shape)
+        return weights, network
+
+    def forward(self, inputs: Singles) -> tuple[Singles, Trace]:
+        """The log-odds of each row, and what `backward` needs."""
+        wide = affine(inputs, self.first, self.first_bias)
+        wide_slopes = bend(wide)
+        narrow = affine(wide, self.second, self.second_bias)
+        narrow_slopes = bend(narrow)
+        # Unlike `@`, einsum sums a row in the same order whatever the number of rows.
+        logits = (
+            np.einsum("ij,j->i", inputs, self.direct) + np.einsum("ij,j->i", narrow, self.last) + self.bias
+        )
+        return logits, (inputs, wide, wide_slopes, narrow, narrow_slopes)
+
+    def backward(self, trace: Trace, slopes: Singles) -> tuple["Network", Singles]:
+        """From a slope at each row's log-odds: the slope at every weight, and at the first layer's sums."""
+        inputs, wide, wide_slopes, narrow, narrow_slopes = trace
+        at_narrow = narrow_slopes * np.outer(slopes, self.last)
+        at_wide = at_narrow @ self.second.T
+        at_wide *= wide_slopes
+        ones = np.ones(len(slopes), np.float32)
+        layers = inputs.T @ at_wide, ones @ at_wide, wide.T @ at_narrow, ones @ at_narrow
+        return Network(slopes @ inputs, *layers, slopes @ narrow, slopes.sum(keepdims=True)), at_wide
+
+    def attribute(self, inputs: Singles) -> Singles:
+        """Each input's share of a row's log-odds over those of the average example, which scaling puts at 0.
+
+        These are integrated gradients (Sundararajan, Taly and Yan 2017), so the shares add up.
+        """
+        ones = np.ones(len(inputs), np.float32)
+        points = (np.arange(_PATH_POINTS, dtype=np.float32) + 0.5) / _PATH_POINTS
+        at_wide = sum(self.backward(self.forward(point * inputs)[1], ones)[1] for point in points)
+        return inputs * (self.direct + at_wide / _PATH_POINTS @ self.first.T)

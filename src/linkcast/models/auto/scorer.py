@@ -1,0 +1,125 @@
+"""A trained `auto` at work, and its stand-in for graphs too small to learn from."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, fields
+
+import numpy as np
+
+from linkcast.arrays import Floats, Ids, Singles
+from linkcast.candidates import Shortlister
+from linkcast.errors import LinkcastError
+from linkcast.features.profiles import profiles_of
+from linkcast.features.survey import GROUPS, Plan, Survey, Surveyor, possible_groups
+from linkcast.graph import Graph, Pairs, Scored
+from linkcast.kernels.pool import serial_blas
+from linkcast.models.auto.budget import Budget
+from linkcast.models.auto.network import Network, Scaling
+from linkcast.models.base import Evidence, Scorer, State, top_of
+from linkcast.models.heuristics.degrees import Popularity
+from linkcast.models.heuristics.long_walks import L3
+from linkcast.models.heuristics.neighbors import ResourceAllocation
+
+_SOURCES_AT_ONCE = 128
+_ROWS_AT_ONCE = 2048
+
+
+def state_of(budget: Budget, scaling: Scaling, network: Network, losses: Floats) -> State:
+    """What `LearnedScorer` reads back. Groups are kept by their place in `GROUPS`."""
+    plan = asdict(budget.plan) | {"groups": [list(GROUPS).index(group) for group in budget.plan.groups]}
+    parts = {
+        "plan": plan | {"depth": budget.depth},
+        "scaling": scaling._asdict(),
+        "network": network._asdict(),
+    }
+    arrays = {
+        f"{part}/{name}": np.array(value) for part, values in parts.items() for name, value in values.items()
+    }
+    return arrays | {"history/training loss": losses}
+
+
+class LearnedScorer(Scorer):
+    block_pairs = 1000
+    block_sources = _SOURCES_AT_ONCE
+
+    def __init__(self, graph: Graph, state: State) -> None:
+        super().__init__(graph, state)
+        plan = _plan_of(state)
+        with serial_blas:
+            profiles = profiles_of(graph) if "likeness" in plan.groups else None
+            if lacking := set(plan.groups) - set(possible_groups(graph, profiles)):
+                raise LinkcastError(
+                    f"This model learned from {GROUPS[min(lacking)]}, which this graph cannot show. "
+                    "Read the graph with the same flags, or fit again."
+                )
+            self._surveyor = Surveyor(graph, plan, profiles)
+        self._shortlister = Shortlister(self._surveyor.terrain, int(state["plan/depth"]))
+        self._groups, _ = self._surveyor.columns()
+        self._scaling = Scaling(*(state[f"scaling/{name}"] for name in Scaling._fields))
+        self._network = Network(*(state[f"network/{name}"] for name in Network._fields))
+        inputs = len(self._groups)
+        shapes = [(inputs,)] * len(self._scaling) + Network.shapes(inputs)
+        if [(it.shape, it.dtype) for it in (*self._scaling, *self._network)] != [
+            (it, np.float32) for it in shapes
+        ]:
+            raise LinkcastError("This model learned from other features than this graph has. Fit it again.")
+        if profiles is not None:
+            self.evidence |= Evidence.ATTRIBUTES
+
+    def score(self, pairs: Pairs) -> Floats:
+        return np.concatenate([np.empty(0), *(self._score(*it) for it in self._surveyed(pairs))])
+
+    def top(self, sources: Ids, k: int) -> Scored:
+        survey = self._surveyor.survey(sources)
+        pairs, _ = self._shortlister.shortlist(sources, survey.leads(), k)
+        return top_of(Scored(pairs, self._score(survey, pairs)), k)
+
+    def contributions(self, pairs: Pairs) -> Mapping[str, Singles]:
+        inputs = [self._scaling.apply(survey.measure(part)) for survey, part in self._surveyed(pairs)]
+        with serial_blas:
+            shares = self._network.attribute(
+                np.concatenate([np.empty((0, len(self._groups)), np.float32), *inputs])
+            )
+        return {
+            GROUPS[group]: shares[:, self._groups == group].sum(1) for group in dict.fromkeys(self._groups)
+        }
+
+    def _surveyed(self, pairs: Pairs) -> Iterator[tuple[Survey, Pairs]]:
+        """A survey holds all that its sources reach, so only a few are taken at once."""
+        pairs = Pairs(pairs.sources[pairs.sizes > 0], np.unique(pairs.indptr), pairs.targets)
+        bounds = np.append(pairs.indptr[:-1:_SOURCES_AT_ONCE], len(pairs))
+        for part in map(pairs.span, bounds[:-1], bounds[1:]):
+            yield self._surveyor.survey(part.sources), part
+
+    def _score(self, survey: Survey, pairs: Pairs) -> Floats:
+        features = survey.measure(pairs)
+        scores = np.empty(len(pairs))
+        for start in range(0, len(pairs), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            scores[rows], _ = self._network.forward(self._scaling.apply(features[rows]))
+        return scores
+
+
+def _plan_of(state: State) -> Plan:
+    """The plan, which may come from a file, and so is checked."""
+    numbers = {it.name: int(state[f"plan/{it.name}"]) for it in fields(Plan)[1:]}
+    places = state["plan/groups"].tolist()
+    sizes = [*numbers.values(), int(state["plan/depth"])]
+    if not (places and set(places) <= set(range(len(GROUPS))) and all(0 <= size < 1e5 for size in sizes)):
+        raise LinkcastError("This model's settings are damaged. Fit it again.")
+    return Plan(tuple(list(GROUPS)[place] for place in places), **numbers)  # type: ignore[arg-type]
+
+
+class RuleOfThumb(Scorer):
+    """Resource allocation; where that is silent, L3; and where both are, popularity."""
+
+    evidence = Evidence.ARROWS | Evidence.DEGREES
+
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph)
+        terms = [(ResourceAllocation(), 1.0), (L3(), 1e-3), (Popularity(), 1e-7)]
+        self._terms = [(model.fit(graph), weight) for model, weight in terms if graph.kind in model.kinds]
+        first = "l3" if graph.bipartite else "resource_allocation"
+        self.remark = f"The graph is too small to learn from, so auto ranks by a heuristic: {first}."
+
+    def score(self, pairs: Pairs) -> Floats:
+        return np.sum([weight * scorer.score(pairs) for scorer, weight in self._terms], 0)
