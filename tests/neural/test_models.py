@@ -14,7 +14,6 @@ from sklearn.metrics import roc_auc_score
 from toys import KINDS, community, numbered
 
 import linkcast as lc
-from linkcast.api.embeddings import embedding_table
 from linkcast.graph import Split
 from linkcast.models import resolve
 from linkcast.models.neural import layers, sparse
@@ -102,15 +101,13 @@ def test_attributes_find_links_that_structure_cannot(model, blind, seeing):
     assert shares[0] < 0.7 < 0.9 < shares[1]
 
 
-def test_seal_does_not_learn_to_favour_strangers():
-    rng = np.random.default_rng(0)
-    core, leaves = (
-        np.column_stack(villages().links),
-        np.column_stack([np.arange(200, 600), rng.integers(180, size=400)]),
-    )
-    predictor = lc.fit(
-        pl.DataFrame(np.vstack([core, leaves]), ["source", "target"]), "seal:epochs=3,max_nodes=24"
-    )
+@pytest.mark.parametrize("listed", [False, True])
+def test_seal_does_not_learn_to_favour_strangers(listed):
+    core = np.column_stack(villages().links)
+    leaves = np.column_stack([np.arange(180, 600), np.random.default_rng(0).integers(180, size=420)])
+    links = pl.DataFrame(np.vstack([core, leaves]), ["source", "target"])
+    graph = lc.read(links, nodes=pl.DataFrame({"id": range(600)}) if listed else None)
+    predictor = lc.fit(graph, "seal:epochs=3,max_nodes=24")
     strangers = predictor.score([(9999, node) for node in range(180)])
     assert np.median(strangers) < 0 < np.median(predictor.score(core))
 
@@ -173,7 +170,7 @@ def test_top_is_the_best_of_all_nodes(kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_exported_embeddings_give_the_scores_but_for_an_offset(kind):
     predictor = lc.fit(community(kind), "vgae:epochs=3,dimensions=3")
-    table = embedding_table(predictor.model, predictor.scorer)
+    table = predictor.embeddings()
     assert table["node"].to_list() == predictor.graph.nodes.names.to_list()
     assert ("side" in table.columns) == (kind == "bipartite")
     prefixes = ("out", "in") if kind == "directed" else ("z", "z")
@@ -183,10 +180,21 @@ def test_exported_embeddings_give_the_scores_but_for_an_offset(kind):
     assert np.ptp(offsets) < 1e-6
 
 
+def test_embed_writes_the_same_vectors_from_a_graph_and_from_a_saved_model(cli):
+    lc.synthetic.collaborations(90, seed=3).write_csv("links.csv")
+    model = "--model", "gae:epochs=2,dimensions=2"
+    assert cli("fit", "links.csv", *model, "--out", "m.linkcast").code == 0
+    table = cli("embed", "links.csv", *model).out
+    assert table.startswith("node,z0,z1\n")
+    assert cli("embed", "m.linkcast").out == table
+    refused = cli("embed", "links.csv", "--model", "seal")
+    assert (refused.code, "Use gae or vgae" in refused.err) == (2, True)
+
+
 def test_other_models_have_no_embeddings():
     predictor = lc.fit(community(), "jaccard")
     with pytest.raises(lc.LinkcastError, match="jaccard has no node embeddings"):
-        embedding_table(predictor.model, predictor.scorer)
+        predictor.embeddings()
 
 
 def test_the_units_of_features_do_not_matter():

@@ -86,6 +86,17 @@ def test_hubs_are_sampled_by_the_seed_and_common_neighbours_come_first():
         assert first == by_networkx(whole, first[0], *pair)
 
 
+@pytest.mark.parametrize("partner", [1, 700, 1999])
+def test_a_skimmed_hub_is_sampled_the_same_with_and_without_the_pairs_link(partner):
+    hub = 1000
+    links = [(hub, leaf) for leaf in range(2000) if leaf != partner] + [(partner, 5), (partner, 1500)]
+    without, linked = numbered(2000, links), numbered(2000, [*links, (hub, partner)])
+    for seed in range(20):
+        subgraphs = [extracted(graph, [(hub, partner)], 2, 12, seed)[0] for graph in (without, linked)]
+        assert subgraphs[0] == subgraphs[1]
+        assert [subgraphs[0][0][shared] for shared in (5, 1500)] == [2, 2]
+
+
 def test_dense_subgraphs_outgrow_the_first_buffer():
     graph = numbered(300, all_pairs(300))
     first, second = as_ids(np.zeros(20)), as_ids(np.arange(1, 21))

@@ -18,7 +18,7 @@ def embed(
     out: Out = None,
 ) -> None:
     """Write a vector per node, whose inner products rank links."""
-    from linkcast.api.embeddings import embedding_table, require_embeddings
+    from linkcast.api.embeddings import require_embeddings
     from linkcast.io.output import TABLE_SUFFIXES, check_output
     from linkcast.models import resolve
 
@@ -28,5 +28,4 @@ def embed(
         model = model or "vgae"
         require_embeddings(resolve(model))
     _, fitted = ModelFlags(model).open(flags, run)
-    predictor = fitted()
-    deliver([embedding_table(predictor.model, predictor.scorer)], out)
+    deliver([fitted().embeddings()], out)

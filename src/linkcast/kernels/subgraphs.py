@@ -15,6 +15,8 @@ _FIRST, _SECOND, _BOTH = 1, 2, 3
 _BRIDGE = 1e12
 # Searching a list for each member beats reading it when it is this many times longer.
 _SEARCH_RATIO = 16
+# A list this many times the cap overfills a subgraph anyway, so evenly spaced entries stand for it.
+_SKIM_RATIO = 4
 
 
 class Subgraphs(NamedTuple):
@@ -49,20 +51,31 @@ def _chance(seed: int, node: int) -> float:
 
 
 @helper
-def _expand(graph: Csr, work: _Work, start: int, stop: int, most: int, joined: bool, seed: int) -> int:
+def _entry(graph: Csr, node: int, neighbor: int) -> int:
+    return find(graph.indices, graph.indptr[node], graph.indptr[node + 1], neighbor)
+
+
+@helper
+def _list_of(graph: Csr, members: Ids, member: int) -> tuple[int, int, int]:
+    """A member's first entry, its degree without the pair's own link, and that link's entry or the end."""
+    first, last = graph.indptr[members[member]], graph.indptr[members[member] + 1]
+    own = _entry(graph, members[member], members[1 - member]) if member < 2 else -1
+    return (first, last - first, last) if own < 0 else (first, last - first - 1, own)
+
+
+@helper
+def _expand(graph: Csr, work: _Work, start: int, stop: int, most: int, seed: int) -> int:
     """Add the new neighbours of members `start` to `stop`; returns how many members there are now."""
     place, members, weight, sides, _ = work
     count = stop
     for member in range(start, stop):
-        node = members[member]
-        first, last = graph.indptr[node], graph.indptr[node + 1]
-        share = weight[member] / (last - first - (joined and member < 2))
+        first, degree, own = _list_of(graph, members, member)
+        step = 1 + degree // (_SKIM_RATIO * most)
+        skip = int(_chance(seed, members[member]) * step) % step if step > 1 else 0
+        share = weight[member] * step / degree
         side = sides[member] % _BOTH  # what hangs off a bridge is no bridge for that
-        # A hub overfills the subgraph anyway. The ends are read whole, to miss no common neighbour.
-        step = 1 if member < 2 else 1 + (last - first) // (4 * most)
-        skip = int(_chance(seed, node) * step) % step if step > 1 else 0
-        for entry in range(first + skip, last, step):
-            neighbor = graph.indices[entry]
+        for entry in range(first + skip, first + degree, step):
+            neighbor = graph.indices[entry + (entry >= own)]
             at = place[neighbor] - 1
             if at < 0:
                 members[count], weight[count], sides[count] = neighbor, share, side
@@ -72,6 +85,19 @@ def _expand(graph: Csr, work: _Work, start: int, stop: int, most: int, joined: b
                 weight[at] += share
                 sides[at] |= side
     return count
+
+
+@helper
+def _recover_bridges(graph: Csr, work: _Work, count: int, most: int) -> None:
+    """After the first hop, mark the common neighbours that skimming an end's list passed over."""
+    for end in range(2):
+        if _list_of(graph, work.members, end)[1] >= _SKIM_RATIO * most:
+            for member in range(2, count):
+                if (
+                    work.sides[member] != work.sides[end]
+                    and _entry(graph, work.members[end], work.members[member]) >= 0
+                ):
+                    work.sides[member] = _BOTH
 
 
 @helper
@@ -92,13 +118,14 @@ def _thin(work: _Work, start: int, stop: int, most: int, seed: int) -> None:
 @helper
 def _gather(graph: Csr, work: _Work, first: int, second: int, hops: int, most: int, seed: int) -> int:
     """Choose a pair's members; returns how many."""
-    joined = find(graph.indices, graph.indptr[first], graph.indptr[first + 1], second) >= 0
     for member, (node, side) in enumerate(((first, _FIRST), (second, _SECOND))):
         work.members[member], work.weight[member], work.sides[member] = node, 1.0, side
         work.place[node] = member + 1
     start, stop = 0, 2
-    for _ in range(hops):
-        start, stop = stop, _expand(graph, work, start, stop, most, joined, seed)
+    for hop in range(hops):
+        start, stop = stop, _expand(graph, work, start, stop, most, seed)
+        if hop == 0:
+            _recover_bridges(graph, work, stop, most)
         if stop > most:
             _thin(work, start, stop, most, seed)
         if stop >= most or stop == start:
@@ -111,16 +138,14 @@ def _connect(graph: Csr, work: _Work, size: int, base: int, links: Csr) -> None:
     """Write the links among the members, but for the pair's own, as rows `base` and on."""
     at = links.indptr[base]
     for member in range(size):
-        first, last = graph.indptr[work.members[member]], graph.indptr[work.members[member] + 1]
-        # The ends take one way whatever their degree, which the pair's own link would change.
-        if member >= 2 and last - first > _SEARCH_RATIO * size:
-            for other in range(size):
+        node, barred = work.members[member], 2 if member < 2 else 0
+        # Writing every candidate and moving on only past true ones spares a branch that cannot be foreseen.
+        if _list_of(graph, work.members, member)[1] > _SEARCH_RATIO * size:
+            for other in range(barred, size):
                 links.indices[at] = base + other
-                at += find(graph.indices, first, last, work.members[other]) >= 0
+                at += _entry(graph, node, work.members[other]) >= 0
         else:
-            # Writing every neighbour and moving on only past members spares a branch that cannot be foreseen.
-            barred = 2 if member < 2 else 0
-            for entry in range(np.uint64(first), np.uint64(last)):
+            for entry in range(np.uint64(graph.indptr[node]), np.uint64(graph.indptr[node + 1])):
                 place = work.place[np.uint32(graph.indices[entry])]
                 links.indices[np.uint64(at)] = base + place - 1
                 at += place > barred
@@ -177,7 +202,8 @@ def enclosing_subgraphs(graph: Csr, first: Ids, second: Ids, hops: int, most: in
     """For each pair, the nodes within `hops` of either end and their links, without the pair's own.
 
     The hop that would pass `most` nodes is the last, and is sampled: nodes that both ends reach come first,
-    then the others by the chance that a walk from an end comes by.
+    then the others by the chance that a walk from an end comes by. The work per pair is bounded by `most`,
+    however large the hubs.
     """
     size = len(graph.indptr) - 1
     most = max(min(most, size + 1), 3)

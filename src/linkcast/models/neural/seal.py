@@ -26,7 +26,7 @@ _SEEDS = 2**31
 def learn(model: SEAL, graph: Graph, seed: int) -> State:
     rng, device = np.random.default_rng(seed), training_device()
     observed, validation = hold_out(graph, rng, per_link=1)
-    encloser, links = Encloser(model, observed), teaching_links(observed)
+    encloser, links = Encloser(model, observed), _teaching_links(graph, observed)
     require_links(len(links[0]))
     sampling = int(rng.integers(_SEEDS))
     sample = Examples.around(observed, some_links(links, _SIZED_LINKS, rng), rng)
@@ -55,15 +55,16 @@ def learn(model: SEAL, graph: Graph, seed: int) -> State:
     return {**state, "pooled": np.array(pooled), "sampling": np.array(sampling)}
 
 
-def teaching_links(graph: Graph) -> tuple[Ids, Ids]:
-    """The links without which both ends would still be known.
+def _teaching_links(graph: Graph, observed: Graph) -> tuple[Ids, Ids]:
+    """The observed links, but for those whose hiding would give them away.
 
-    A node of a plain edge list has a link, so one that is left with none would give its hidden link away,
+    If every node of the graph has a link, one that is left with none is sure to have a hidden one,
     and the network would learn to favour strangers.
     """
-    source, target = graph.links
-    stays = graph.nodes.listed | (graph.degree > 1)
-    keep = stays[source] & stays[target]
+    source, target = observed.links
+    has_loners = (graph.present & (graph.degree == 0)).any()
+    fair = (observed.degree > 1) | (graph.nodes.listed & has_loners)
+    keep = fair[source] & fair[target]
     return source[keep], target[keep]
 
 
