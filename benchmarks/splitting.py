@@ -22,4 +22,9 @@ def split() -> object:
 
 
 heading()
-row(f"Split {len(links):,} links and draw non-links", seconds(split), "PyTorch Geometric", seconds(lambda: peer(data)))
+row(
+    f"Split {len(links):,} links and draw non-links",
+    seconds(split),
+    "PyTorch Geometric",
+    seconds(lambda: peer(data)),
+)

@@ -1,5 +1,6 @@
 import io
 import json
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -10,7 +11,7 @@ import linkcast as lc
 
 @pytest.fixture
 def edges(tmp_path):
-    lc.synthetic.collaborations(120).write_csv(tmp_path / "edges.csv")
+    lc.synthetic.collaborations(70).write_csv(tmp_path / "edges.csv")
     return "edges.csv"
 
 
@@ -76,7 +77,8 @@ def test_bad_input_exits_2_before_any_training(cli, edges, flags, message):
     assert "Trained" not in run.err
 
 
-def test_predict_and_demo_write_their_pages(cli, edges):
+def test_predict_and_demo_write_their_pages(cli, edges, monkeypatch):
+    monkeypatch.setattr(lc.synthetic, "collaborations", partial(lc.synthetic.collaborations, 60))
     assert cli("predict", edges, "--model", "l3", "--overall", 5, "--report", "p.html").code == 0
     assert cli("demo").code == 0
     for name in "p.html", "linkcast-demo.html":

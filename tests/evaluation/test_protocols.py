@@ -101,7 +101,8 @@ def test_hard_non_links_lead_a_heuristic_or_share_attributes():
     chosen = hard_non_links(graph, graph, source, 30, np.random.default_rng(0))
     assert chosen.sizes.tolist() == [30] * 10
     network = as_networkx(graph)
-    for row, node in enumerate(source.tolist()):
+    twin = dict(zip(source.tolist(), twin.tolist(), strict=True))
+    for row, node in enumerate(chosen.sources.tolist()):
         targets = set(chosen.lists.row(row).tolist())
         scores = {
             v: p
@@ -111,7 +112,7 @@ def test_hard_non_links_lead_a_heuristic_or_share_attributes():
         }
         tenth = sorted(scores.values())[-10]
         assert {v for v, score in scores.items() if score > tenth + 1e-12} <= targets
-        assert twin[row] in targets or network.has_edge(node, twin[row])
+        assert twin[node] in targets or network.has_edge(node, twin[node])
 
 
 def test_hard_gives_250_per_end_or_says_that_they_ran_out():

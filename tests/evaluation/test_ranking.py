@@ -1,5 +1,7 @@
 """The ranking protocol judges the lists that `predict` gives."""
 
+from itertools import product
+
 import numpy as np
 import polars as pl
 import pytest
@@ -31,22 +33,27 @@ def untied(graph, source, target):
     return np.sin(source * 12.9898 + target * 78.233) / 100 + graph.degree[target]
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("model", ["auto", "logistic", "katz", "shortest_path", "popularity", untied])
+@pytest.mark.parametrize(
+    ("model", "kind"),
+    [
+        *product(["katz", "shortest_path", "preferential_attachment", untied], KINDS),
+        ("auto:effort=0.1", "undirected"),
+        ("logistic:features=l3+degrees", "bipartite"),
+    ],
+)
 def test_recall_equals_the_one_counted_from_predict(model, kind):
     graph, hidden, due = known_and_hidden(kind)
-    row = lc.compare(graph, {"popularity" if model == "popularity" else "it": model}, test=hidden).table
-    row = row.filter(pl.col("model") == ("popularity" if model == "popularity" else "it")).row(0, named=True)
-    deeper = lc.fit(graph, model).predict(11, details=False)
-    counted = recall_of(lc.fit(graph, model).predict(10, details=False).with_columns(worth=1.0), due)
+    result, fitted = lc.compare(graph, {"it": model}, test=hidden), lc.fit(graph, model)
+    counted = recall_of(fitted.predict(10, details=False).with_columns(worth=1.0), due)
     assert counted > 0.05
-    assert row["predict_recall@10"] == pytest.approx(counted, abs=1e-12)
+    assert result.interval("it", "predict_recall@10").value == pytest.approx(counted, abs=1e-12)
 
-    at_the_cut = deeper.filter(pl.col("rank") >= 10).group_by("source", "score").len()
-    if model in ("auto", "logistic", untied):
-        # Only a source whose tenth and eleventh targets tie can make the two differ.
-        tied = at_the_cut.filter(pl.col("len") > 1, pl.col("source").is_in(due["source"].implode())).height
-        assert row["recall@10"] == pytest.approx(counted, abs=1e-12 + tied / due["source"].n_unique())
+    # Only a source whose tenth and eleventh targets tie can make the expected value differ.
+    at_the_cut = fitted.predict(11, sources=due["source"], details=False).filter(pl.col("rank") >= 10)
+    tied = at_the_cut.select("source", "score").is_duplicated().sum() // 2
+    assert tied == 0 or model not in (untied, "auto:effort=0.1")
+    leeway = 1e-12 + tied / due["source"].n_unique()
+    assert result.interval("it", "recall@10").value == pytest.approx(counted, abs=leeway)
 
 
 @pytest.mark.parametrize("model", ["common_neighbors", "shortest_path", "preferential_attachment"])

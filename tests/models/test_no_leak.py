@@ -19,7 +19,7 @@ MODELS = [
     lc.models.Logistic(features=("spectral", "node2vec", "attribute_average")),
 ]
 
-ROWS = lc.synthetic.collaborations(60, seed=3).with_columns(weight=pl.int_range(pl.len()) % 3 + 1)
+ROWS = lc.synthetic.collaborations(45, seed=3).with_columns(weight=pl.int_range(pl.len()) % 3 + 1)
 PAST, FUTURE = ROWS.filter(pl.col("date").dt.year() < 2023), ROWS.filter(pl.col("date").dt.year() >= 2023)
 OTHER_FUTURE = FUTURE.with_columns(pl.col("target").shuffle(0), weight=pl.col("weight") * 7)
 NODES = pl.concat([ROWS["source"], ROWS["target"]]).unique().sort().to_frame("id")

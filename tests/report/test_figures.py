@@ -36,10 +36,17 @@ def test_figures_show_names_literally(name):
 )
 def test_every_protocol_has_every_figure(protocol, kind):
     figures = lc.compare(community(kind, people=150), "l3", protocol=protocol, test_share=0.4).figures()
-    assert (
-        list(figures)
-        == "verdict time roc precision_recall precision_at_k by_degree degrees candidates new_links".split()
-    )
+    assert list(figures) == [
+        "verdict",
+        "time",
+        "roc",
+        "precision_recall",
+        "precision_at_k",
+        "by_degree",
+        "degrees",
+        "candidates",
+        "new_links",
+    ]
     assert sum(bar.get_height() for bar in figures["new_links"].axes[0].patches) > 5
 
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from linkcast.arrays import (
-    Array,
     Ids,
     as_ids,
     csr_of,
+    distinct,
     offsets_of,
     pack,
     run_starts,
@@ -82,30 +82,32 @@ def hard_non_links(
 
     Random targets make up for what the heuristics do not reach. A source with fewer non-links gets them all.
     """
-    spare = whole.successors.sizes[sources] + 1
     close = "l3" if observed.bipartite else "resource_allocation"
     scorers = [resolve(name).fit(observed) for name in (close, "rooted_pagerank:tolerance=1e-5")]
-    unseen = spare - observed.successors.sizes[sources]
-    rankings = [
-        top_targets(it, sources, count + int(unseen.max()), "Finding non-links").pairs for it in scorers
-    ]
-    rankings += _most_alike(observed, sources, count + int(spare.max()))
-    pool = observed.targets
-    drawn = [pool[rng.choice(len(pool), min(count + it, len(pool)), replace=False)] for it in spare]
-    rankings.append(Pairs(sources, offsets_of(np.array([len(it) for it in drawn])), np.concatenate(drawn)))
+    # A list must reach past the source's own links. In groups, so that one hub does not lengthen all.
+    needed = count + 1 + whole.successors.sizes[sources]
+    groups, parts = np.log2(needed / count).astype(int), []
+    for group in distinct(groups):
+        asked, depth = sources[groups == group], int(needed[groups == group].max())
+        rankings = [top_targets(it, asked, depth, "Finding non-links").pairs for it in scorers]
+        rankings += _most_alike(observed, asked, depth)
+        size = min(depth, len(observed.targets))
+        drawn = np.concatenate([rng.choice(observed.targets, size, replace=False) for _ in asked])
+        rankings.append(Pairs(asked, np.arange(len(asked) + 1) * size, drawn))
+        free = [it.where((it.ends[0] != it.targets) & ~whole.has_link(*it.ends)) for it in rankings]
+        parts.append(_by_best_rank([it.where(it.places < count) for it in free], count, rng))
+    return Pairs.concat(parts)
 
-    rankings = [it.where((it.ends[0] != it.targets) & ~whole.has_link(*it.ends)) for it in rankings]
-    ranks: list[Array] = [it.places for it in rankings]
-    ranks[-1] += whole.size
-    keys, rank = (
-        np.concatenate([pack(it.lists.entry_rows, it.targets) for it in rankings]),
-        np.concatenate(ranks),
-    )
-    order = np.lexsort((rank, keys))
-    best = order[run_starts(keys[order])]
-    keys = keys[best[np.lexsort((rng.random(len(best)), rank[best], keys[best] >> 32))]]
-    ranked = Pairs(sources, *csr_of(keys, len(sources)))
-    return ranked.where(ranked.places < count)
+
+def _by_best_rank(rankings: list[Pairs], count: int, rng: np.random.Generator) -> Pairs:
+    """Each source's `count` targets with the best rank in any ranking. The last ranking only fills up."""
+    sources = rankings[0].sources
+    keys = np.concatenate([pack(it.lists.entry_rows, it.targets) for it in rankings])
+    rank = np.concatenate([it.places + count * (it is rankings[-1]) for it in rankings])
+    order = np.argsort(keys)
+    starts = np.flatnonzero(run_starts(keys[order]))
+    best = np.minimum.reduceat(rank[order], starts) + rng.random(len(starts))
+    return top_of(Scored(Pairs(sources, *csr_of(keys[order[starts]], len(sources))), -best), count).pairs
 
 
 def _most_alike(graph: Graph, sources: Ids, count: int) -> list[Pairs]:

@@ -52,7 +52,7 @@ class SupportVectorMachine(PairClassifier):
     odds = 10
 
     kernel: Literal["rbf", "linear"] = "rbf"
-    c: float = 0.1
+    c: float = 1.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
