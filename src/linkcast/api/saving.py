@@ -12,7 +12,7 @@ import polars as pl
 
 from linkcast import progress
 from linkcast.api.predictor import Predictor
-from linkcast.arrays import Array
+from linkcast.arrays import Array, Csr
 from linkcast.errors import LinkcastError
 from linkcast.evaluation.backtest import Backtest
 from linkcast.evaluation.holdout import Holdout
@@ -123,6 +123,7 @@ def _traits(graph: Graph) -> list[str]:
     return [
         f"{graph.kind} links",
         f"times in {graph.clock}" if graph.dated else "no times",
+        "no papers" if graph.papers is None else "papers",
         "no weights" if graph.rows.weight is None else "weights",
         f"the attributes {', '.join(columns)}" if columns else "no node attributes",
         "no features" if features is None else f"{features.shape[1]:,} features",
@@ -184,9 +185,22 @@ def _check(saved: _Saved) -> None:
     if (features := nodes.features) is not None:
         _require(features.shape[0] == len(nodes) and features.shape[1] <= limits.NODES, "the features' shape")
         _require(features.dtype == np.float32 and _finite(features.data), "the features")
+    if (papers := graph.papers) is not None:
+        _require(
+            _shaped(len(papers), papers.time, papers.team) and _finite(papers.time), "the papers' shapes"
+        )
+        _require(_lists(papers.words, len(papers), limits.NODES), "the papers' keywords")
+        _require(_lists(papers.authors, len(papers), len(nodes)), "the papers' authors")
+        _require(all(map(np.array_equal, papers.pairs(), (rows.source, rows.target))), "the papers' authors")
     if calibration is not None:
         knots = calibration.scores, calibration.log_odds
         _require(knots[0].size > 0 and _shaped(knots[0].size, *knots) and _finite(*knots), "the calibration")
+
+
+def _lists(lists: Csr, rows: int, values: int) -> bool:
+    indptr, indices = lists
+    in_order = _shaped(rows + 1, indptr) and indptr[0] == 0 and (lists.sizes >= 0).all()
+    return bool(in_order and _shaped(indptr[-1], indices) and ((indices >= 0) & (indices < values)).all())
 
 
 def _shaped(length: int, *arrays: Array | pl.Series | None) -> bool:

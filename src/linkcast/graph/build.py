@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from linkcast.arrays import Floats, Ids, run_starts
+from linkcast.arrays import Floats, Ids, as_ids, csr_of, distinct, pack, run_starts
 from linkcast.errors import LinkcastError
 from linkcast.graph.clock import Clock
 from linkcast.graph.graph import Graph, Reading, Rows
 from linkcast.graph.nodes import Nodes, all_ascii, comparable, objects, places_in, python_ids
+from linkcast.graph.papers import Papers
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -29,10 +30,12 @@ def build_graph(
     on_target_side: pl.Series | None = None,
     features: "csr_array | None" = None,
     reading: Reading | None = None,
+    papers: Papers | None = None,
 ) -> Graph:
     """The graph of clean columns. `nodes` has ids first; `features` and `on_target_side` follow its rows.
 
     Nodes are numbered by name, so that the order of the input's rows changes no result.
+    With `papers`, `source` lists their authors, paper by paper, and the rows are the pairs of those.
     """
     if directed and bipartite:
         raise LinkcastError("A graph is directed or bipartite, not both: keep --bipartite alone.")
@@ -49,7 +52,13 @@ def build_graph(
     else:
         (names, (sources, targets, node_of_row)), sides = _numbered(source, target, listed), None
     everyone = Nodes(names, np.zeros(len(names), bool), sides, own_ids=_own_ids(names, given, own))
-    rows = Rows(sources, targets, weight, time)
+    if papers is None:
+        rows = Rows(sources, targets, weight, time)
+    else:
+        papers = _written_by(papers, sources)
+        rows = Rows(*papers.pairs(), time=None if time is None else papers.per_row(papers.time))
+        everyone.listed[sources] = True  # authors who only write alone
+        everyone.listed[rows.source] = everyone.listed[rows.target] = False
 
     reading = reading or Reading()
     loops = rows.source == rows.target
@@ -59,7 +68,13 @@ def build_graph(
         reading = replace(reading, skipped={**reading.skipped, "self-loops": int(loops.sum())})
     if nodes is not None:
         everyone = _with_attributes(everyone, node_of_row, nodes[:, 1:], features)
-    return Graph(everyone, rows, directed, None if time is None else clock, reading)
+    return Graph(everyone, rows, directed, None if time is None else clock, reading, papers)
+
+
+def _written_by(papers: Papers, authors: Ids) -> Papers:
+    """The papers in order of time, with these nodes for their credits; one listed twice counts once."""
+    lists = csr_of(distinct(pack(papers.authors.entry_rows, authors)), len(papers))
+    return replace(papers, authors=lists, team=as_ids(lists.sizes))[np.argsort(papers.time, kind="stable")]
 
 
 def _as_names(given: list[pl.Series]) -> tuple[tuple[pl.Series, ...], dict[str, Any] | None]:

@@ -11,6 +11,7 @@ from linkcast.arrays import Array, Csr, Floats, Ids, Mask, Offsets, as_ids, csr_
 from linkcast.errors import counted
 from linkcast.graph.clock import Clock
 from linkcast.graph.nodes import Nodes
+from linkcast.graph.papers import Papers
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -56,6 +57,13 @@ class Graph:
     clock: Clock | None = None
     """The unit of `rows.time`; None exactly when the rows have no times."""
     reading: Reading = field(default_factory=Reading)
+    papers: Papers | None = None
+    """Set where the rows are the co-authorships of a dated bibliography, or of a span of its time."""
+
+    def __post_init__(self) -> None:
+        # However a graph comes by fewer rows, its papers then tell nothing that those do not.
+        if self.papers is not None:
+            object.__setattr__(self, "papers", self.papers.behind(self.rows.time))
 
     def __repr__(self) -> str:
         traits = [self.kind, *(["dated"] if self.dated else [])]
@@ -155,7 +163,7 @@ class Graph:
         return _find(self.successors, source, target) >= 0
 
     def is_legal(self, source: Array, target: Array) -> Mask:
-        """Whether `target` could be suggested to `source`: another node, of the right side, not yet linked."""
+        """Whether `target` could be suggested to `source`: another node, on the right side, unlinked."""
         return self.is_target[target] & (source != target) & ~self.has_link(source, target)
 
     def option_counts(self, sources: Array) -> Offsets:

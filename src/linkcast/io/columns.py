@@ -35,7 +35,7 @@ def find_roles(table: Table, options: Options) -> Roles:
             "Give a row per link, such as 'Ana,Bo', or say what separates the cells with --separator."
         )
     header = table.header or [""] * table.width
-    given = {role: _given(table, role, getattr(options, role)) for role in _ROLES}
+    given = {role: given_column(table, role, getattr(options, role)) for role in _ROLES}
     taken = [place for place in given.values() if place is not None]
     if len(set(taken)) < len(taken):
         raise LinkcastError(f"{table.label}: one column is given two meanings. Give each flag its own.")
@@ -80,7 +80,7 @@ def _sample(table: Table, place: int) -> pl.Series:
     return as_text(table.columns[place].head(_SAMPLE_ROWS))
 
 
-def _given(table: Table, role: str, column: Column) -> int | None:
+def given_column(table: Table, role: str, column: Column) -> int | None:
     """The place of a column that the caller named or numbered."""
     if column is None or column is False:
         return None

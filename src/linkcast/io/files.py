@@ -93,6 +93,30 @@ def open_file(where: "str | os.PathLike[str] | IO[Any]", encoding: str | None = 
     return replace(file, given_encoding=encoding)
 
 
+@contextmanager
+def streamed(path: Path) -> Iterator[IO[bytes]]:
+    """A file's contents as a stream, unpacked, for what may be too large to hold."""
+    with _unpacking(str(path)), path.open("rb") as stream:
+        opener = _unpacker(stream.peek())
+        yield opener(stream) if opener else stream
+
+
+def lines_of(path: Path) -> Iterator[bytes]:
+    """The lines of `streamed`, within the limits on what a file may unpack to."""
+    packed, total = path.stat().st_size, 0
+    with streamed(path) as stream:
+        while line := stream.readline(limits.LINE_BYTES + 1):
+            total += len(line)
+            if total > packed:
+                limits.check_unpacked(str(path), total, packed)
+            limits.check_line(str(path), len(line))
+            yield line
+
+
+def _unpacker(opening: bytes) -> Any:
+    return next((opener for magic, opener in _UNPACKERS.items() if re.match(magic, opening)), None)
+
+
 def _read_path(path: Path) -> bytes:
     try:
         return path.read_bytes()
@@ -108,7 +132,7 @@ def _read_path(path: Path) -> bytes:
 def _unpacked(file: File) -> File:
     """The one file inside, if this is a compressed file or a zip archive of one."""
     label, packed = file.label, io.BytesIO(file.data)
-    opener = next((opener for magic, opener in _UNPACKERS.items() if re.match(magic, file.data)), None)
+    opener = _unpacker(file.data)
     with _unpacking(label):
         if opener:
             with opener(packed) as stream:

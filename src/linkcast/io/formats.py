@@ -1,21 +1,27 @@
 """Which reader an input goes to. A file is known by its contents, since extensions often mislead."""
 
+import io
+import json
+import os
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from linkcast.errors import LinkcastError
-from linkcast.io import array_files, graph_files, matrices, networks
-from linkcast.io.files import File, is_file, open_file
+from linkcast.io import array_files, graph_files, matrices, networks, paper_lines
+from linkcast.io.files import File, is_file, lines_of, open_file, parsing, streamed
 from linkcast.io.frames import is_a, table_of_object
 from linkcast.io.header import with_header
 from linkcast.io.links import Links, links_of_table
 from linkcast.io.matrix_tables import links_of_matrix_table
 from linkcast.io.options import Options
+from linkcast.io.paper_tables import links_of_paper_table
 from linkcast.io.table import Table
 from linkcast.io.tables import is_binary_table, table_of_file
 
 _OPENING_BYTES = 1 << 16
+_PAPER_OPENING_BYTES = 1 << 20
 _READERS: dict[bytes, Callable[[File, Options], Links]] = {
     rb"\s*%%?MatrixMarket\s": matrices.read_matrix_market,
     rb"\s*<(?:\?xml|!--|!doctype|graphml|gexf|html)": graph_files.read_xml,
@@ -35,6 +41,9 @@ _FOREIGN = {
 
 
 def links_of(data: Any, options: Options) -> Links:
+    if isinstance(data, str | os.PathLike) and _holds_paper_lines(path := Path(data).expanduser(), options):
+        records = paper_lines.records_of_lines(str(data), lines_of(path))
+        return paper_lines.links_of_records(str(data), records, options)
     if is_file(data):
         return _of_file(open_file(data, options.encoding), options)
     if is_a(data, "networkx", "Graph"):
@@ -50,6 +59,14 @@ def links_of(data: Any, options: Options) -> Links:
     if is_a(data, "pandas", "DataFrame") and _index_holds_ids(data):
         data = data.rename(columns=str).reset_index(allow_duplicates=True)
     return _of_table(table_of_object(data, "the data", pairs=True), options)
+
+
+def _holds_paper_lines(path: Path, options: Options) -> bool:
+    """Whether to stream the file. A pipe can be read only once, so it is read whole, as other formats are."""
+    if options.encoding or options.ends_given or not (os.path.isfile(path) and os.access(path, os.R_OK)):  # noqa: PTH113
+        return False
+    with streamed(path) as stream:
+        return paper_lines.holds_paper_lines(stream.read(_PAPER_OPENING_BYTES))
 
 
 def _index_holds_ids(frame: Any) -> bool:
@@ -70,6 +87,8 @@ def _of_file(file: File, options: Options) -> Links:
         return _of_table(table_of_object(array, file.label, pairs=True), options).as_text()
     if not is_binary_table(file):
         opening = file.text[:_OPENING_BYTES]
+        if not options.ends_given and (links := _of_papers(file, options)):
+            return links
         for pattern, reader in _READERS.items():
             if re.match(pattern, opening, re.IGNORECASE):
                 return reader(file, options).as_text()
@@ -82,6 +101,20 @@ def _of_file(file: File, options: Options) -> Links:
     return _of_table(table_of_file(file, options), options)
 
 
+def _of_papers(file: File, options: Options) -> Links | None:
+    opening = file.text[:_PAPER_OPENING_BYTES]
+    if paper_lines.holds_paper_lines(opening):
+        records = paper_lines.records_of_lines(file.label, io.BytesIO(file.text))
+        return paper_lines.links_of_records(file.label, records, options)
+    if paper_lines.holds_paper_list(opening):
+        with parsing(file.label, "JSON"):
+            papers = json.loads(file.text)
+        return paper_lines.links_of_records(file.label, enumerate(papers, 1), options, "item")
+    return None
+
+
 def _of_table(table: Table, options: Options) -> Links:
+    if links := links_of_paper_table(table, options):
+        return links
     table = with_header(table, options, "links")
     return links_of_matrix_table(table, options) or links_of_table(table, options)

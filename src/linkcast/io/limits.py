@@ -3,8 +3,10 @@
 from linkcast.errors import LinkcastError
 
 NAME_BYTES = 10_000
+LINE_BYTES = 64 << 20  # of a file that is read line by line
 COLUMNS = 20_000
 NODES = 100_000_000
+AUTHORS = 200  # of one paper, whose rows grow as the square of them
 XML_DEPTH = 100
 UNPACKED_BYTES = 16 << 30
 
@@ -29,6 +31,13 @@ def check_unpacked(label: str, size: int, packed_bytes: int) -> None:
         raise LinkcastError(
             f"{label} unpacks to more than {limit >> 20:,} MiB, the limit for a file of its size. "
             "If it is sound, unpack it and give it as CSV."
+        )
+
+
+def check_line(label: str, size: int) -> None:
+    if size > LINE_BYTES:
+        raise LinkcastError(
+            f"{label} has a line of more than {LINE_BYTES >> 20} MiB, the limit. Give a line per paper."
         )
 
 

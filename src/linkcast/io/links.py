@@ -9,6 +9,7 @@ import polars as pl
 from linkcast.arrays import Floats
 from linkcast.graph import Clock
 from linkcast.io import columns, vocabulary
+from linkcast.io.bibliography import Bibliography
 from linkcast.io.delimited import trimmed
 from linkcast.io.numbers import as_text, read_weights
 from linkcast.io.options import Options
@@ -41,6 +42,13 @@ class Links:
     features: "csr_array | None" = None
     skipped: dict[str, int] = field(default_factory=dict)
     decisions: tuple[str, ...] = ()
+    bibliography: Bibliography | None = None
+    """If set, the links are the pairs of each paper's authors, whom `source` will list."""
+
+    @classmethod
+    def of_papers(cls, label: str, papers: Bibliography, clock: Clock, skipped: dict[str, int]) -> "Links":
+        nobody = pl.Series(dtype=pl.String)
+        return cls(label, nobody, nobody, None, papers.time, clock, skipped=skipped, bibliography=papers)
 
     def saying(self, *decisions: str) -> "Links":
         return replace(self, decisions=(*self.decisions, *decisions))

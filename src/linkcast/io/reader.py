@@ -9,9 +9,10 @@ import numpy as np
 import polars as pl
 
 from linkcast import datasets
-from linkcast.errors import LinkcastError
+from linkcast.errors import LinkcastError, counted
 from linkcast.graph import Graph, Reading, build_graph
 from linkcast.graph.nodes import all_ascii, comparable, loosely
+from linkcast.io.bibliography import Bibliography
 from linkcast.io.files import is_file
 from linkcast.io.formats import links_of
 from linkcast.io.links import Links
@@ -72,6 +73,8 @@ def read(
         return data
     several = isinstance(data, list | tuple) and len(data) > 0 and all(map(is_file, data))
     links = _joined([links_of(part, options) for part in (data if several else [data])])
+    if links.bibliography is not None:
+        links = _with_authors(links, links.bibliography, options)
 
     if bipartite is None:
         bipartite = links.bipartite and not directed
@@ -95,6 +98,7 @@ def read(
         on_target_side=links.on_target_side,
         features=links.features,
         reading=Reading(links.skipped, links.decisions),
+        papers=links.bibliography and links.bibliography.papers(),
     )
     if not len(graph.rows):
         causes = ", ".join(f"{cause}: {count:,}" for cause, count in graph.reading.skipped.items())
@@ -103,6 +107,17 @@ def read(
             "Give a row per link, such as 'Ana,Bo', and check --source, --target and --no-header."
         )
     return _with_lookalikes_told(graph)
+
+
+def _with_authors(links: Links, papers: Bibliography, options: Options) -> Links:
+    if options.directed or options.bipartite or options.weight not in (None, False, "none"):
+        raise LinkcastError(
+            f"{links.label} is a bibliography, whose links join co-authors. "
+            "Leave out --directed, --bipartite and --weight."
+        )
+    said = f"This is a bibliography of {counted(len(papers.team), 'paper')}, with a row per pair of authors."
+    names = papers.names(by_id=options.name_by == "id")
+    return replace(links, source=names, decisions=(said, *links.decisions))
 
 
 def _with_lookalikes_told(graph: Graph) -> Graph:
@@ -129,6 +144,7 @@ def _joined(parts: list[Links]) -> Links:
         return first
     for part in parts:
         traits = {
+            "layout": (part.bibliography is None) == (first.bibliography is None),
             "times": (part.time is None, part.clock) == (first.time is None, first.clock),
             "weights": (part.weight is None) == (first.weight is None),
             "direction or sides": (part.directed, part.bipartite) == (first.directed, first.bipartite),
@@ -144,6 +160,7 @@ def _joined(parts: list[Links]) -> Links:
         None if getattr(first, name) is None else np.concatenate([getattr(part, name) for part in parts])
         for name in ("weight", "time")
     )
+    papers = [part.bibliography for part in parts if part.bibliography is not None]
     return replace(
         first,
         label=", ".join(part.label for part in parts),
@@ -151,6 +168,7 @@ def _joined(parts: list[Links]) -> Links:
         target=pl.concat(ends[1::2]),
         weight=weight,
         time=time,
+        bibliography=Bibliography.concat(papers) if papers else None,
         skipped=dict(sum((Counter(part.skipped) for part in parts), Counter())),
         decisions=tuple(dict.fromkeys(decision for part in parts for decision in part.decisions)),
     )
