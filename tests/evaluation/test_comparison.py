@@ -1,16 +1,19 @@
 """Intervals, the verdict, and users' own models."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 from sklearn.naive_bayes import GaussianNB
-from toys import community, graph_of
+from toys import KINDS, community, graph_of, link_lists, numbered
 
 import linkcast as lc
+from linkcast.evaluation.contest import Result
 from linkcast.evaluation.intervals import Bootstrap, Estimate
-from linkcast.evaluation.judging import FALSE_POSITIVE_RATES, cutoffs
+from linkcast.evaluation.judging import FALSE_POSITIVE_RATES, Marks, cutoffs
 
 
 def noise(graph, source, target):
@@ -53,7 +56,7 @@ def test_repeats_narrow_an_interval_only_when_they_hide_other_links():
 def test_the_verdict_names_a_winner_only_when_the_paired_gap_is_clear():
     graph = community(people=300)
     clear = lc.compare(graph, ["adamic_adar", noise])
-    assert (clear.winner, clear.headline) == ("adamic_adar", "adamic_adar is the best model.")
+    assert (clear.winner, clear.headline) == ("adamic_adar", "adamic_adar is clearly the best on recall@10.")
     close = lc.compare(graph, ["adamic_adar", "resource_allocation", noise])
     assert close.winner is None
     assert set(close.leaders) == {"adamic_adar", "resource_allocation"}
@@ -64,6 +67,21 @@ def test_the_verdict_names_a_winner_only_when_the_paired_gap_is_clear():
         "too few links"
         in lc.compare(graph_of("ab bc cd de ea ac bd ce df ef"), "l3", test_share=0.2).headline
     )
+
+
+def test_the_grounds_cite_the_rival_that_is_too_close_and_not_the_runner_up():
+    result = lc.compare(community(), [], protocol="sampled")
+    spread = np.append(0, np.linspace(-0.1, 0.1, 50))[None]
+    draws = {
+        "best": 0.9 + spread,
+        "steady": 0.89 + spread,
+        "noisy": 0.85 - spread,
+        "chance": 0.5 + 0 * spread,
+    }
+    results = {name: Result(Marks({"auc": Estimate(it, 100)}, {})) for name, it in draws.items()}
+    result = replace(result, results=results)
+    assert result.leaders == ["best", "noisy"]
+    assert "best scores 0.900 and noisy 0.850" in result.grounds
 
 
 @pytest.mark.parametrize("protocol", ["ranking", "sampled"])
@@ -151,6 +169,21 @@ def test_same_period_labels_reach_only_models_that_take_them_and_are_declared():
     assert "logistic (same-period labels)" in same.to_markdown()
     assert "same-period" not in past.to_markdown() + same.results["l3"].note
     assert same.metric == "precision@20"
+
+
+@pytest.mark.filterwarnings("error")
+@given(link_lists(most=9), st.sampled_from(KINDS), st.sampled_from(["ranking", "sampled", "hard"]))
+def test_a_tiny_graph_gets_a_sound_table_or_a_message(drawn, kind, protocol):
+    graph = numbered(*drawn, directed=kind == "directed", bipartite=kind == "bipartite")
+    try:
+        result = lc.compare(graph, ["katz", noise], protocol=protocol, test_share=0.4)
+    except lc.LinkcastError as error:
+        refusal = str(error)
+    else:
+        refusal, shares = None, result.table.drop("model", "seconds", "note", "^gap.*$").to_numpy()
+        assert not result.failures
+        assert ((shares > -1e-9) & (shares < 1 + 1e-9)).all()
+    assert refusal is None or "too few links" in refusal or "so dense" in refusal
 
 
 def test_threads_change_no_figure():

@@ -113,12 +113,14 @@ class Contest:
             return "No clear winner: no model is clearly better than chance."
         if self.winner is None:
             return f"No clear winner: {listed(self.leaders)} are too close to tell apart."
-        return f"{self.winner} is the best model."
+        return f"{self.winner} is clearly the best on {self.metric}."
 
     @property
     def grounds(self) -> str:
         """The figures behind the headline."""
-        best, second = [*(name for name in self.marks if name != CHANCE), CHANCE, CHANCE][:2]
+        # The runner-up may be clearly behind while a noisier model is not: that one is then the rival.
+        order = dict.fromkeys([*self.leaders, *self.marks])
+        best, second = [*(name for name in order if name != CHANCE), CHANCE, CHANCE][:2]
         gap, low, high = map(self.shown, self.difference(best, second))
         value = {name: self.shown(self.interval(name).value) for name in self.marks}
         floors = [

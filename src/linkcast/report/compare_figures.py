@@ -236,7 +236,7 @@ def _histogram(axes: Axes, values: Array, what: str, of: str) -> None:
     names = [f"{low:,}" if high == low + 1 else f"{low:,}–{high - 1:,}" for low, high in pairwise(bounds)]
     axes.bar(range(len(names)), np.histogram(values, bounds - 0.5)[0], color=ACCENT, alpha=0.8)
     tilt: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-    axes.set_xticks(range(len(names)), names, **(tilt if sum(map(len, names)) > 28 else {}))
+    axes.set_xticks(range(len(names)), names, **(tilt if len(names) * len(names[-1]) > 32 else {}))
     axes.set(xlabel=f"{what} (mean {values.mean():,.1f})", ylabel=of)
     axes.yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     axes.xaxis.grid(False)

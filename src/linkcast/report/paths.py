@@ -1,6 +1,7 @@
 """A drawing of the paths between two nodes."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,6 +14,8 @@ from linkcast.report.drawing import ACCENT, CONTRAST, MUTED, drawing, short
 
 _MOST_PATHS = 7
 _ARROW_STYLES = {"-": "-", ">": "-|>", "<": "<|-", "=": "<|-|>"}
+_LEVEL: dict[str, Any] = {"ha": "center", "va": "center", "bbox": {"color": "white", "pad": 1}, "zorder": 4}
+_TILTED: dict[str, Any] = {"rotation": 40, "rotation_mode": "anchor", "va": "center"}
 
 Point = tuple[float, float]
 
@@ -24,26 +27,23 @@ def draw_paths(graph: Graph, source: int, target: int, forward: Csr, backward: C
     # The pair's own line takes the middle, and the paths go above and below it in turn.
     lanes = [(place // 2 + 1) * (-1) ** place for place in range(len(paths))]
     top, bottom = max(lanes, default=0), min([0, *lanes])
-    with drawing(8, 1.5 + 0.55 * (top - bottom)) as figure:
+    with drawing(8, max(3, 1.5 + 0.55 * (top - bottom))) as figure:
         axes = figure.subplots()
         axes.set(xlim=(-0.3, 1.3), ylim=(bottom - 0.7, top + 0.7))
         axes.set_axis_off()
         for lane, path in zip(lanes, paths, strict=True):
             steps = len(path) - 1
-            inner = np.linspace(0.25, 0.75, steps - 1) if steps > 2 else [0.5]
+            inner = (
+                [0.5] if steps == 2 else [0.25, 0.75] if steps == 3 else np.linspace(0.08, 0.92, steps - 1)
+            )
             points = [(0.0, 0.0), *((float(x), float(lane)) for x in inner), (1.0, 0.0)]
             for (start, end), arrow in zip(pairwise(points), arrows(graph, path), strict=True):
                 _line(axes, start, end, arrow, "#9aa5b4", "-")
-            for place, name in enumerate(graph.nodes.labels(np.array(path[1:-1]))):
-                side = np.sign(lane) * (-1) ** (place * (steps > 4))
-                axes.plot(*points[place + 1], "o", color=MUTED, markersize=8)
+            for point, name in zip(points[1:-1], graph.nodes.labels(np.array(path[1:-1])), strict=True):
+                axes.plot(*point, "o", color=MUTED, markersize=8)
+                placing = _TILTED if steps > 3 else _LEVEL
                 axes.annotate(
-                    short(name, 24 if steps <= 3 else 16 if steps <= 7 else 9),
-                    points[place + 1],
-                    (0, 13 * side),
-                    textcoords="offset points",
-                    ha="center",
-                    va="center",
+                    short(name, 22), point, (0, 13 * np.sign(lane)), textcoords="offset points", **placing
                 )
         linked = bool(graph.has_link(np.array([source]), np.array([target]))[0])
         _line(axes, (0, 0), (1, 0), ">" if graph.directed else "-", CONTRAST, "-" if linked else "--")
