@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from linkcast.graph import Split as Split
     from linkcast.io import read as read
     from linkcast.kernels.pool import threads as threads
+    from linkcast.models.neural.device import device as device
 
 # Names load on first use, so that `linkcast --help` imports no numeric library.
 _SUBMODULES = ("datasets", "models", "synthetic")
@@ -29,6 +30,7 @@ _HOMES = {
     "Predictor": "api.predictor",
     "Split": "graph",
     "compare": "api.comparing",
+    "device": "models.neural.device",
     "fit": "api.predictor",
     "load": "api.saving",
     "read": "io",

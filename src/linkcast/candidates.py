@@ -5,14 +5,16 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from linkcast.arrays import Array, Floats, Ids, csr_of, offsets_of, pack, run_starts
-from linkcast.features.evidence import activity, row_ages
+from linkcast.features.evidence import activity, ages_of
 from linkcast.features.family import Lead
 from linkcast.features.survey import Plan, Surveyor
 from linkcast.features.terrain import Terrain
 from linkcast.graph import Graph, Pairs
+from linkcast.graph.split import times_of
 from linkcast.kernels.lanes import strongest
 
 _POPULAR_SHARE = 0.3
+_ACTIVE_SHARE = 0.8
 
 
 def by_degree(graph: Graph) -> Ids:
@@ -37,22 +39,23 @@ class Shortlister:
     def __init__(self, terrain: Terrain, depth: int) -> None:
         self._terrain, self._depth = terrain, depth
         graph = terrain.graph
-        self._popular = [_descending(graph, graph.predecessors.sizes)]
+        self._popular = [(_descending(graph, graph.predecessors.sizes), _POPULAR_SHARE)]
         if graph.dated:
-            ages = row_ages(graph)
+            ages = ages_of(times_of(graph))
             self._popular += [
-                _descending(graph, activity(graph, ages, half_life)) for half_life in (0.01, 0.1)
+                (_descending(graph, activity(graph, ages, half_life)), _ACTIVE_SHARE)
+                for half_life in (0.01, 0.1)
             ]
 
     def shortlist(self, sources: Ids, leads: Sequence[Lead], k: int) -> tuple[Pairs, Floats]:
         """At least `k` legal targets per source where so many exist, and each one's best rank."""
-        graph, depth = self._terrain.graph, max(self._depth, 2 * k)
+        graph, depth = self._terrain.graph, self._depth * max(k, 10) // 10
         lists = []
         for reach, lane, share in leads:
             best = strongest(reach, lane, int(share * depth), sources, self._terrain.known)
             lists.append(Pairs(sources, *best.lists))
-        for ranking in self._popular:
-            count = max(k, int(_POPULAR_SHARE * depth))
+        for ranking, share in self._popular:
+            count = max(k, int(share * depth))
             popular = leading(graph, ranking, sources, count + 1 + graph.successors.sizes[sources])
             lists.append(popular.where(popular.places < count))
         keys = np.concatenate([pack(it.lists.entry_rows, it.targets) for it in lists])

@@ -7,8 +7,9 @@ from linkcast.arrays import Array, Csr, csr_of, pack
 from linkcast.errors import LinkcastError
 
 _GIVEN = (
-    "Ada Ali Ana Bea Bo Cai Cy Dara Di Eli Emi Eva Femi Finn Gil Hana Ida Ines Ivo Jan Jun Kai Kim Lars "
-    "Lea Lin Luca Mara Max Mei Mina Nia Nico Noor Omar Ola Pia Raj Rin Rosa Sam Sana Teo Tia Uma Vera Yuki Zoe"
+    "Ada Ali Ana Bea Bo Cai Cy Dara Di Eli Emi Eva Femi Finn Gil Hana Ida Ines Ivo Jan Jun Kai Kim "
+    "Lars Lea Lin Luca Mara Max Mei Mina Nia Nico Noor Omar Ola Pia Raj Rin Rosa Sam Sana Teo Tia Uma Vera "
+    "Yuki Zoe"
 )
 _FAMILY = (
     "Alder Ash Aspen Bay Beech Birch Briar Brook Cedar Cliff Clover Cove Dale Dune Elm Fern Field Flint "

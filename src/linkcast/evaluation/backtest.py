@@ -43,9 +43,9 @@ class Backtest:
     rival_hits: float
     chance_hits: float
     promised: tuple[float, ...]
-    """The mean probability of the suggestions, in bins from least to most sure."""
+    """The suggestions' fitted chance of being a hidden link, in bins from least to most sure."""
     observed: tuple[float, ...]
-    """The share that was right in each of those bins. The probabilities were fitted to these same links."""
+    """The share that was one, in each of those bins. The chances were fitted to these same links."""
 
     def __str__(self) -> str:
         return (
@@ -97,6 +97,8 @@ def run_backtest(
         promised=promised,
         observed=right,
     )
+    if calibration is not None and holdout.cut(graph) is None:
+        calibration = calibration.allowing_for(holdout.missing)
     return backtest, calibration
 
 

@@ -36,7 +36,7 @@ def is_quantity(column: pl.Series) -> bool:
 
 
 def ranks(column: pl.Series) -> np.ndarray:
-    """A quantity by its rank, from 0 to 1, so that neither its unit nor its outliers matter; NaN if missing."""
+    """A quantity by its rank from 0 to 1, so that its unit and outliers do not matter; NaN if missing."""
     values = column.to_physical().cast(pl.Float64).fill_nan(None)
     return ((values.rank() - 0.5) / max(values.count(), 1)).to_numpy()
 

@@ -17,7 +17,7 @@ _LEVELS = 16
 
 
 def direction(terrain: Terrain, census: Census, beam: int) -> list[Family]:
-    """Walks in each of the eight orientations of three steps, and similarity by outgoing or incoming links."""
+    """Walks in the eight orientations of three steps, and similarity by outgoing or incoming links."""
     graph, arrows = terrain.graph, census.arrows
     outs, ins = inverse_root(graph.successors.sizes), inverse_root(graph.predecessors.sizes)
     # Bit i of a lane says whether its step i goes against the arrow.
@@ -68,9 +68,9 @@ class LinkBack(Family):
         return View(lambda pairs: [self._terrain.graph.has_link(*pairs.ends[::-1])], leads)
 
 
-def row_ages(graph: Graph) -> Floats:
-    """For each row, the share of the rows that came later."""
-    _, moment, counts = np.unique(times_of(graph), return_inverse=True, return_counts=True)
+def ages_of(times: Floats) -> Floats:
+    """For each time, the share of them that came later."""
+    _, moment, counts = np.unique(times, return_inverse=True, return_counts=True)
     return 1 - np.cumsum(counts)[moment] / max(len(moment), 1)
 
 
@@ -82,7 +82,7 @@ def activity(graph: Graph, ages: Floats, half_life: float) -> Floats:
 
 def recency(terrain: Terrain, census: Census, beam: int) -> list[Family]:
     """Walks over recent links, and how active each end has lately been."""
-    graph, d, ages = terrain.graph, terrain.degree, row_ages(terrain.graph)
+    graph, d, ages = terrain.graph, terrain.degree, ages_of(times_of(terrain.graph))
     shades = np.rint(np.sqrt(terrain.per_link(np.minimum, ages, 1)) * (SHADES - 1)).astype(np.uint8)
     fast, medium, slow = (np.exp2(-_AGES / half_life) + 1e-4 for half_life in _HALF_LIVES)
     recent_links = [terrain.node_sums(decay.astype(np.float32)[shades]) for decay in (fast, medium, slow)]
@@ -107,9 +107,15 @@ def recency(terrain: Terrain, census: Census, beam: int) -> list[Family]:
         np.minimum.at(newest, end, ages)
         np.maximum.at(oldest, end, ages)
     rates = [activity(graph, ages, half_life) for half_life in (0.002, *_HALF_LIVES)]
+    # Old friends who keep in touch are one thing, and the pace of making new ones another.
+    begun = terrain.per_link(np.maximum, ages, 0)
+    new_links = [terrain.node_sums(np.exp2(-begun / half_life)) for half_life in _HALF_LIVES]
+    time = times_of(graph)
+    elapsed = (time.max(initial=-np.inf) - time) / max(np.ptp(time) if len(time) else 0, 1e-300)
+    rates += [activity(graph, elapsed, half_life) for half_life in _HALF_LIVES]
     around = [terrain.node_sums(rate[terrain.heads]) / d for rate in rates[1:3]]
     # A floor spares the logarithm the range of a dormant node's ever smaller rate.
-    levels = [np.maximum(rate, 0.01) for rate in (*rates, *recent_links, *around)]
+    levels = [np.maximum(rate, 0.01) for rate in (*rates, *recent_links, *new_links, *around)]
     return [walks, like_recent_picks, per_node(newest, oldest, *levels)]
 
 
@@ -117,10 +123,12 @@ def strength(terrain: Terrain) -> list[Family]:
     """Walks over heavy, light and repeated links. Weights count by rank, so their unit does not matter."""
     rows, d = terrain.graph.rows, terrain.degree
     repeats = terrain.per_link(np.add, np.ones(len(rows)), 0)
-    ranks = np.full(len(rows), 0.5)
-    if rows.weight is not None:
-        ordered = np.sort(rows.weight)
-        ranks = np.add(*(np.searchsorted(ordered, rows.weight, side) for side in ("left", "right"))) / (
+    papers, ranks = terrain.graph.papers, np.full(len(rows), 0.5)
+    # The smaller a team, the closer its members.
+    weight = rows.weight if papers is None else papers.per_row(1 / papers.team)
+    if weight is not None:
+        ordered = np.sort(weight)
+        ranks = np.add(*(np.searchsorted(ordered, weight, side) for side in ("left", "right"))) / (
             2 * len(rows)
         )
     repeat_level = np.minimum(np.rint(2 * np.log2(repeats)), _LEVELS - 1)

@@ -6,7 +6,7 @@ from linkcast.arrays import Array, Ids, Singles
 from linkcast.features.family import Family, Lead, PerPair, View, Walks, per_node
 from linkcast.features.position import unit_rows
 from linkcast.features.profiles import Profiles
-from linkcast.features.terrain import Terrain
+from linkcast.features.terrain import Terrain, inverse_root
 from linkcast.graph import Pairs
 from linkcast.kernels.dense import dots
 from linkcast.kernels.lanes import Reach, spread
@@ -15,8 +15,9 @@ from linkcast.kernels.lanes import Reach, spread
 _MOST_COLUMNS = 16
 _MOST_TERMS_PER_NODE = 200
 _SAMPLED_NODES = 128
+_ALIKE_WEIGHT = 0.7
 # How many rounds of smoothing the source and the target have had. -1 is the neighbours' mean alone.
-_DEPTHS = ((-1, 0), (0, -1), (1, 1), (0, 2), (2, 0), (2, 2), (1, 5), (5, 1), (5, 5))
+_DEPTHS = ((-1, 0), (0, -1), (1, 1), (0, 2), (2, 0), (2, 2), (1, 4), (4, 1), (4, 4))
 
 
 class OwnLikeness(Family):
@@ -54,18 +55,24 @@ def own_attributes(profiles: Profiles) -> list[Family]:
 
 def neighbors_likeness(terrain: Terrain, profiles: Profiles) -> list[Family]:
     """How alike the ends' surroundings are, and whom the source's look-alikes link to."""
-    graph, root = terrain.graph, (terrain.degree + 1) ** -0.5
-    lists = graph.neighbors
-    links = graph.matrix(lists, root[lists.entry_rows] * root[lists.indices])
+    links, stay = terrain.smoother(1), 1 / (terrain.degree[:, None] + 1)
+    # Look-alikes count as weak links, which matter where a node has few real ones.
+    peers_of, likeness = profiles.peers.lists, profiles.peers.cosine**3
+    share = _ALIKE_WEIGHT * stay[:, 0] * inverse_root(peers_of.sums(likeness)) ** 2
+    alike = terrain.graph.matrix(peers_of, likeness * share[peers_of.entry_rows])
     smoothed, current = {0: profiles.embedding}, profiles.embedding
     for depth in range(1, max(map(max, _DEPTHS)) + 1):
         around = links @ current
-        current = around + (root**2)[:, None] * current
+        current = unit_rows(around + stay * current + alike @ current)
         if depth == 1:
             smoothed[-1] = unit_rows(around)
+            affinity = profiles.embedding.T @ around
         if any(depth in pair for pair in _DEPTHS):
-            smoothed[depth] = unit_rows(current)
+            smoothed[depth] = current
     cosines = [_Cosine(smoothed[first], smoothed[second], terrain) for first, second in _DEPTHS]
+
+    # Which attributes go with which across links: that need not be like with like.
+    cosines += [_Cosine(unit_rows(smoothed[depth] @ affinity), smoothed[depth], terrain) for depth in (0, 2)]
 
     def measure(pairs: Pairs) -> list[Array]:
         ends = pairs.ends

@@ -3,13 +3,14 @@
 import numpy as np
 
 from linkcast.arrays import Array, Singles
-from linkcast.features.family import Family, PerPair
+from linkcast.features.family import Family, PerPair, per_node
 from linkcast.features.terrain import Terrain
 from linkcast.graph import Pairs
 from linkcast.kernels.dense import dots
 from linkcast.kernels.simd import LANES
 
 _ROUNDS = 3
+_PROBES = 48
 
 
 def unit_rows(matrix: Array) -> Singles:
@@ -22,9 +23,7 @@ def unit_rows(matrix: Array) -> Singles:
 
 def position(terrain: Terrain, dimensions: int) -> list[Family]:
     """Low-rank reconstructions of the link, by a few rounds of subspace iteration."""
-    graph, root = terrain.graph, terrain.degree**-0.5
-    lists = graph.neighbors
-    walk = graph.matrix(lists, root[lists.entry_rows] * root[lists.indices])
+    graph, walk = terrain.graph, terrain.smoother(0)
     basis = np.random.default_rng(0).standard_normal((graph.size, dimensions), np.float32)
     for _ in range(_ROUNDS):
         basis = walk @ (walk @ (walk @ basis))
@@ -41,3 +40,25 @@ def position(terrain: Terrain, dimensions: int) -> list[Family]:
         return [np.arcsinh(3 * dots(left, right, *pairs.ends)) for left, right in sides]
 
     return [PerPair(measure, signed=True)]
+
+
+def diffusion(terrain: Terrain, scales: int) -> list[Family]:
+    """Noise left to spread for 3, 12, 48, ... steps: near nodes come to agree, and cut-off ones stay loud.
+
+    On a sparse graph this sees far beyond the reach of short walks.
+    """
+    walk, stay = terrain.smoother(1), 1 / (terrain.graph.degree[:, None] + 1).astype(np.float32)
+    heat = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), (terrain.size, _PROBES))
+    directions, loudness, done = [], [], 0
+    for steps in 3 * 4 ** np.arange(scales):
+        for _ in range(steps - done):
+            heat = walk @ heat + stay * heat
+        directions.append(unit_rows(heat))
+        loudness.append(np.log(np.square(heat).mean(1) * stay[:, 0] + 1e-12))
+        done = steps
+
+    def measure(pairs: Pairs) -> list[Array]:
+        ends = pairs.ends
+        return [np.log(1.001 - dots(rows, rows, *ends)) for rows in directions]
+
+    return [PerPair(measure, signed=True), per_node(*loudness, signed=True)]

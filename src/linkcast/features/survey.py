@@ -7,9 +7,10 @@ import numpy as np
 
 from linkcast.arrays import Array, Ids, Mask, Singles
 from linkcast.features import evidence, likeness, structure
+from linkcast.features.authorship import authorship
 from linkcast.features.census import take_census
 from linkcast.features.family import Family, Lead, View
-from linkcast.features.position import position
+from linkcast.features.position import diffusion, position
 from linkcast.features.profiles import Profiles
 from linkcast.features.terrain import Terrain
 from linkcast.graph import Graph, Pairs
@@ -22,10 +23,12 @@ GROUPS = {
     "similarity": "links of similar nodes",
     "distance": "their distance",
     "position": "their places in the whole graph",
+    "diffusion": "long paths between them",
     "direction": "the directions of links",
     "reciprocity": "a link in reverse",
     "recency": "recent activity",
     "strength": "weights and repeats",
+    "papers": "their papers and keywords",
     "attributes": "their own attributes",
     "likeness": "similar attributes",
     "surroundings": "the attributes of their neighbours",
@@ -44,6 +47,7 @@ class Plan:
     beam: int
     four_steps: bool = False
     dimensions: int = 0
+    scales: int = 0
 
 
 def possible_groups(graph: Graph, profiles: Profiles | None) -> list[str]:
@@ -53,6 +57,7 @@ def possible_groups(graph: Graph, profiles: Profiles | None) -> list[str]:
         "direction": graph.directed,
         "reciprocity": graph.directed,
         "recency": graph.dated,
+        "papers": graph.papers is not None,
         **dict.fromkeys(("attributes", "likeness", "surroundings"), profiles is not None),
     }
     return [group for group in GROUPS if needs.get(group, True)]
@@ -75,11 +80,14 @@ class Surveyor:
             ],
             "distance": lambda: structure.distance(terrain),
             "position": lambda: position(terrain, plan.dimensions),
+            "diffusion": lambda: diffusion(terrain, plan.scales),
             "direction": lambda: evidence.direction(terrain, census, plan.beam),
             "reciprocity": lambda: [evidence.LinkBack(terrain, census)],
             "recency": lambda: evidence.recency(terrain, census, plan.beam),
             "strength": lambda: evidence.strength(terrain),
         }
+        if (papers := graph.papers) is not None:
+            builders["papers"] = lambda: authorship(terrain, papers)
         if profiles is not None:
             builders["attributes"] = lambda: likeness.own_attributes(profiles)
             builders["likeness"] = lambda: [likeness.OwnLikeness(terrain, profiles)]

@@ -1,5 +1,7 @@
 """A graph made ready for bounded walks: its links, with those of hubs thinned."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from linkcast.arrays import Array, Csr, Singles, offsets_of, pack
@@ -7,6 +9,9 @@ from linkcast.graph import Graph
 from linkcast.kernels.lanes import ONES, Step
 from linkcast.kernels.select import Barred
 from linkcast.kernels.simd import LANES
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 SHADES = 256
 """How many kinds of link a step can tell apart."""
@@ -46,6 +51,11 @@ class Terrain:
     def step(self, leaving: Singles = ONES, shades: Array | None = None, palette: Singles = ONES) -> Step:
         """A step along the links; by default they all weigh 1."""
         return Step(*self.links, self._one_shade if shades is None else shades, palette, leaving)
+
+    def smoother(self, loops: int) -> "csr_array":
+        """The whole graph's links over the roots of their ends' degrees, as if each node had so many loops."""
+        lists, root = self.graph.neighbors, (self.degree + loops) ** -0.5
+        return self.graph.matrix(lists, root[lists.entry_rows] * root[lists.indices])
 
     def node_sums(self, per_link: Array) -> Singles:
         """The sum over each node's links, scaled up where they were thinned."""

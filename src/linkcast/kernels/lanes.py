@@ -116,7 +116,7 @@ _STAY = Step(np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.uint8)
 
 
 def meet(reach: Reach, targets: Csr, size: int, step: Step = _STAY) -> Singles:
-    """Each row's masses at its targets; with `step`, one step on, which the targets take by their own links."""
+    """Each row's masses at its targets; with `step`, one step on, which targets take by their own links."""
     found = np.empty((len(targets.indices), LANES), np.float32)
     _meet(reach, step, targets, scratch.marks(size), _sums(size), found)
     return found

@@ -11,7 +11,7 @@ _kept = threading.local()
 
 
 def scratch(name: str, size: int, dtype: DTypeLike) -> Array:
-    """This thread's array of that name. It starts as zeros; a kernel that relies on that must restore them."""
+    """This thread's array of that name. It starts as zeros, which a kernel must restore to rely on."""
     array = getattr(_kept, name, None)
     if array is None or len(array) < size:
         array = np.zeros(size, dtype)

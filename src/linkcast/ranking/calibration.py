@@ -9,6 +9,7 @@ from linkcast.arrays import Floats, Mask
 _FEWEST_LINKS = 20
 _LINKS_PER_BIN = 10
 _MOST_BINS = 16
+_SUREST = 0.98
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,16 @@ class Calibration:
 
     def __call__(self, scores: Floats) -> Floats:
         return 1 / (1 + np.exp(-np.interp(scores, self.scores, self.log_odds)))
+
+    def allowing_for(self, missing: float) -> "Calibration":
+        """From the chance of being a hidden link to that of being a missing one, both shares being `missing`.
+
+        The back-test's graph lacks the links that were missing all along as well as those that it hid,
+        and can only count the latter as right. So even a certain link scores there about half the time.
+        """
+        absent = 1 - (1 - missing) ** 2
+        true = np.minimum(self(self.scores) * absent / (absent - missing), _SUREST)
+        return Calibration(self.scores, np.log(true / (1 - true) * missing / absent))
 
     @classmethod
     def fit(cls, scores: Floats, is_link: Mask, weights: Floats, seam: float) -> "Calibration | None":
@@ -50,7 +61,11 @@ def _edges(link_scores: Floats) -> Floats:
     if not len(link_scores):
         return link_scores
     count = int(np.clip((len(link_scores) / _LINKS_PER_BIN) ** 0.5, 2, _MOST_BINS))
-    edges = np.quantile(link_scores, np.arange(1, count) / count, method="lower")
+    # The surest suggestions are the ones that get read, so the last bin is halved while enough links remain.
+    halvings = np.arange(1, np.log2(max(len(link_scores) / count / _LINKS_PER_BIN / 2, 1)))
+    edges = np.quantile(
+        link_scores, np.append(np.arange(1, count), count - 0.5**halvings) / count, method="lower"
+    )
     # A score that many links share, such as a heuristic's zero, gets a bin to itself.
     shared = [edge for edge in edges if (link_scores == edge).mean() > 0.5 / count]
     return np.concatenate([edges, np.nextafter(shared, np.inf)])

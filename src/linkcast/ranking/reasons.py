@@ -14,7 +14,10 @@ _NAMED = 3
 # Further than this a path says little, unless paths are all that the model knows.
 _NEAR = 5
 _LONGEST_VALUE = 30
-_ALIKE, _CONNECTED = ("likeness", "surroundings"), ("paths", "similarity", "distance", "position")
+_ALIKE, _CONNECTED = (
+    ("likeness", "surroundings"),
+    ("paths", "similarity", "distance", "position", "diffusion"),
+)
 
 
 def reasons(scorer: Scorer, pairs: Pairs) -> pl.Series:

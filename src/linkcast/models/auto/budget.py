@@ -11,6 +11,7 @@ from linkcast.graph import Graph
 _SOURCES_AT_FULL_DEPTH = 50_000
 _TRAINING_SOURCES = 30_000
 _MOST_SPLITS = 20
+_LINKS_IN_PERIODS = 3_000_000
 _TWO_STEP_WALKS = 4e8
 _WALKS_PER_LINK = 200
 
@@ -23,31 +24,58 @@ class Budget:
     splits: int
     sources: int
     """How many sources with hidden links to train on, over all splits."""
+    members: int
+    """How many networks to average."""
+    hedge: float
+    """The share of the score that a linear model gives."""
 
 
 def budget_for(graph: Graph, groups: list[str], effort: float) -> Budget:
-    """Up to `_SOURCES_AT_FULL_DEPTH` × effort sources each gets the full treatment; past that, ever less."""
-    richness = min(effort * _SOURCES_AT_FULL_DEPTH / max(len(graph.sources), 1), max(effort, 1) ** 0.25)
-    rich = richness**3
-    unused = set() if rich > 0.5 else {"position"}
-    if graph.rows.weight is None and len(graph.rows) < 1.02 * graph.link_count:
+    """Up to `_SOURCES_AT_FULL_DEPTH` × effort sources each get the full treatment; past that, ever less."""
+    rich = min((effort * _SOURCES_AT_FULL_DEPTH / max(len(graph.sources), 1)) ** 3, max(effort, 1) ** 0.5)
+    ample = rich > 0.5
+    # The whole graph's shape changes with time, so what it taught of the past would mislead.
+    unused = set() if ample and not graph.dated else {"position", "diffusion"}
+    if not _has_strengths(graph):
         unused.add("strength")
-    if not graph.dated and graph.rows.weight is None and np.ptp(np.bincount(graph.link_of_row)) == 0:
-        unused.add("strength")  # every link listed from both ends is no evidence
-    walks = effort * max(_TWO_STEP_WALKS, _WALKS_PER_LINK * graph.link_count)
     plan = Plan(
         groups=tuple(group for group in groups if group not in unused),
-        cap=_cap(graph.degree, int(64 + 1500 * rich), walks),
+        cap=_cap(
+            graph.degree,
+            int(64 + 1500 * rich),
+            effort * max(_TWO_STEP_WALKS, _WALKS_PER_LINK * graph.link_count),
+        ),
         peers=int(16 + 48 * rich),
-        beam=int(12 + 40 * rich) * (2 if graph.bipartite else 1),
-        four_steps=rich > 0.5,
+        beam=int(12 + 40 * rich) * (3 if graph.bipartite else 1),
+        four_steps=ample,
         dimensions=128,
+        # Long walks tell nodes apart only where links are few.
+        scales=2 + sum(2 * graph.link_count < degree * graph.size for degree in (4, 8)),
     )
-    sources = int(effort * _TRAINING_SOURCES * min(max(richness, 0.5), 1)) + 1000
-    per_fold = (1 - 0.9 ** graph.successors.sizes[graph.sources]).sum()
-    splits = 8_000_000 * rich / graph.link_count if graph.dated else sources / max(per_fold, 1)
-    most = max(_MOST_SPLITS * min(effort, 1) * max(effort, 1) ** 0.5, 3)
-    return Budget(plan, int(10 + 20 * rich), int(np.clip(np.ceil(splits), 1, most)), sources)
+    sources = int(effort * _TRAINING_SOURCES * (1 if ample else 0.5)) + 1000
+    if graph.dated:
+        splits, hedge = (
+            _LINKS_IN_PERIODS * effort / graph.link_count,
+            0.5 * min(30_000 / graph.link_count, 1) ** 0.5,
+        )
+    else:
+        sources_per_fold = (1 - 0.9 ** graph.successors.sizes[graph.sources]).sum()
+        splits, hedge = sources / max(sources_per_fold, 1), 0.25 * (graph.link_count < 10_000)
+    return Budget(
+        plan,
+        depth=int((10 + 20 * rich) * (1.5 if graph.dated else 1)),
+        splits=int(np.clip(np.ceil(splits), 1, max(_MOST_SPLITS * min(effort, effort**0.5), 3))),
+        sources=sources,
+        members=2 if ample else 1,
+        hedge=hedge,
+    )
+
+
+def _has_strengths(graph: Graph) -> bool:
+    """Whether links differ in weight or repeats. Listing every link from both ends is no difference."""
+    if graph.rows.weight is not None or graph.papers is not None:
+        return True
+    return len(graph.rows) > 1.02 * graph.link_count and bool(np.ptp(np.bincount(graph.link_of_row)))
 
 
 def _cap(degree: Array, most: int, walks: float) -> int:

@@ -7,7 +7,19 @@ from itertools import islice
 
 import numpy as np
 
-from linkcast.arrays import Csr, Ids, Mask, Offsets, Singles, as_ids, csr_of, distinct, pack, run_starts
+from linkcast.arrays import (
+    Array,
+    Csr,
+    Ids,
+    Mask,
+    Offsets,
+    Singles,
+    as_ids,
+    csr_of,
+    distinct,
+    pack,
+    run_starts,
+)
 from linkcast.candidates import Shortlister
 from linkcast.features.survey import Surveyor
 from linkcast.graph import Graph, Pairs, Split
@@ -18,7 +30,7 @@ from linkcast.kernels.pool import map_blocks
 _FOLDS = 10
 _EARLIEST, _LATEST, _PERIOD = 0.4, 0.92, 0.25
 _SURE_RANKS = 2.0
-_RANDOM_TARGETS = 3
+_RANDOM_TARGETS = 4
 _MOST_LINKS = 12
 _IDLE_SHARE = 0.15
 _BLOCK = 128
@@ -28,7 +40,7 @@ _BLOCK = 128
 class Examples:
     """Rows of features, grouped by source."""
 
-    features: Singles
+    features: Array
     is_link: Mask
     offered: Mask
     """Whether the candidate stage lists the pair."""
@@ -40,15 +52,8 @@ class Examples:
     """How many sources each source stands for."""
 
     @classmethod
-    def drain(cls, parts: list["Examples"]) -> "Examples":
-        """All the parts as one. The list is emptied on the way, so that the features are never held twice."""
-        rest = [np.concatenate([getattr(part, it.name) for part in parts]) for it in fields(cls)[1:]]
-        features, end = np.empty((len(rest[0]), parts[0].features.shape[1]), np.float32), len(rest[0])
-        while parts:
-            rows = parts.pop().features
-            features[end - len(rows) : end] = rows
-            end -= len(rows)
-        return cls(features, *rest)
+    def concat(cls, parts: list["Examples"]) -> "Examples":
+        return cls(*(np.concatenate([getattr(part, it.name) for part in parts]) for it in fields(cls)))
 
 
 def random_splits(graph: Graph, count: int, rng: np.random.Generator) -> Iterator[Split]:

@@ -1,12 +1,11 @@
 """`auto`: its settings, and the steps of its training."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from linkcast import progress
-from linkcast.arrays import Mask
 from linkcast.features.profiles import Profiles, profiles_of
 from linkcast.features.survey import GROUPS, Surveyor, possible_groups
 from linkcast.graph import Graph, Split
@@ -25,7 +24,7 @@ _FEWEST_FOUND_IN_TIME = 400
 
 @dataclass(frozen=True)
 class Auto(Model):
-    """The default: a small network that learns, from links that it hides, which evidence counts in this graph.
+    """The default: a small network that learns which evidence counts in this graph, from links it hides.
 
     `effort` scales the examples, and on large graphs the work per node. `without` leaves groups of
     features out, by their names in `linkcast.features.survey.GROUPS`.
@@ -57,14 +56,14 @@ class Auto(Model):
             past = past if profiles else (split.without_newcomers() for split in past)
             gathered = _gather(past, len(periods), budget, profiles, rng, _FEWEST_FOUND_IN_TIME)
             if gathered is None:
+                # Papers would betray links that were hidden at random.
+                budget = budget_for(graph, [group for group in groups if group != "papers"], self.effort)
                 folds = random_splits(graph, budget.splits, rng)
                 gathered = _gather(folds, budget.splits, budget, profiles, rng, _FEWEST_FOUND)
             if gathered is None:
                 return {}
-            examples, signed = gathered
-            scaling = Scaling.fit(examples.features, signed)
-            scaling.apply(examples.features)
-            return state_of(budget, scaling, *train(examples, rng))
+            examples, scaling = gathered
+            return state_of(budget, scaling, *train(examples, budget.members, budget.hedge, rng))
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
         return LearnedScorer(graph, state) if state else RuleOfThumb(graph)
@@ -77,18 +76,19 @@ def _gather(
     profiles: Profiles | None,
     rng: np.random.Generator,
     fewest: int,
-) -> tuple[Examples, Mask] | None:
-    """The splits' examples and which features are signed; None if under `fewest` hidden links were offered."""
+) -> tuple[Examples, Scaling] | None:
+    """The splits' examples, in the first one's scaling; None if under `fewest` links were offered."""
     parts: list[Examples] = []
-    signed = None
+    scaling = None
     with progress.task("Rehearsing on hidden links", count) as advance:
         for split in splits:
             if len(split.hidden_keys) and split.observed.link_count:
                 surveyor = Surveyor(split.observed, budget.plan, profiles)
-                parts += draw_examples(split, surveyor, budget.depth, budget.sources // count, rng)
-                signed = surveyor.columns()[1] if signed is None else signed
-                del surveyor  # before the next is built
+                drawn = draw_examples(split, surveyor, budget.depth, budget.sources // count, rng)
+                scaling = scaling or Scaling.fit([part.features for part in drawn], surveyor.columns()[1])
+                parts += [replace(part, features=scaling.compact(part.features)) for part in drawn]
+                del surveyor, drawn  # before the next are built
             advance(1)
-    if signed is None or sum(int((part.is_link & part.offered).sum()) for part in parts) < fewest:
+    if scaling is None or sum(int((part.is_link & part.offered).sum()) for part in parts) < fewest:
         return None
-    return Examples.drain(parts), signed
+    return Examples.concat(parts), scaling

@@ -1,16 +1,18 @@
 """The network: features on a log scale, then a linear term plus two hidden layers."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from linkcast.arrays import Mask, Singles
+from linkcast.arrays import Array, Mask, Singles
 from linkcast.kernels.dense import affine, bend
 
 _WIDE, _NARROW = 64, 32
 _SAMPLED_ROWS = 20_000
 _ROWS_IN_CACHE = 1024
 _PATH_POINTS = 16
+_STEPS_PER_UNIT = 1024
 
 Trace = tuple[Singles, ...]
 
@@ -25,8 +27,9 @@ class Scaling(NamedTuple):
     shift: Singles
 
     @classmethod
-    def fit(cls, features: Singles, signed: Mask) -> "Scaling":
-        sample = features[:: max(len(features) // _SAMPLED_ROWS, 1)]
+    def fit(cls, parts: Sequence[Singles], signed: Mask) -> "Scaling":
+        step = max(sum(map(len, parts)) // _SAMPLED_ROWS, 1)
+        sample = np.concatenate([part[::step] for part in parts])
         columns = np.ascontiguousarray(sample.T)
         units = [np.quantile(column[column > 0], 0.25) if (column > 0).any() else 1 for column in columns]
         per_unit = np.where(signed, 0, 1 / np.maximum(units, 1e-20)).astype(np.float32)
@@ -35,6 +38,14 @@ class Scaling(NamedTuple):
         # A feature that never varied has no weight to trust, and a rare one should not be blown up.
         gain = np.where(spread > 1e-6, 1 / np.maximum(spread, 0.1), 0).astype(np.float32)
         return cls(per_unit, gain, gain * signed, (-logs.mean(0) * gain).astype(np.float32))
+
+    def compact(self, features: Singles) -> Array:
+        """Scaled, and in half the memory, for `expand` to restore. It overwrites `features`."""
+        return np.rint(self.apply(features).clip(-31, 31) * _STEPS_PER_UNIT).astype(np.int16)
+
+    @staticmethod
+    def expand(compact: Array) -> Singles:
+        return compact * np.float32(1 / _STEPS_PER_UNIT)
 
     def apply(self, features: Singles) -> Singles:
         """Scale in place."""
@@ -50,6 +61,24 @@ class Scaling(NamedTuple):
         return features
 
 
+class Line(NamedTuple):
+    """A linear model that is trained as a `Network` is."""
+
+    direct: Singles
+    bias: Singles
+
+    @classmethod
+    def start(cls, inputs: int) -> tuple[Singles, "Line"]:
+        weights = np.zeros(inputs + 1, np.float32)
+        return weights, cls(weights[:-1], weights[-1:])
+
+    def forward(self, inputs: Singles) -> tuple[Singles, Trace]:
+        return inputs @ self.direct + self.bias, (inputs,)
+
+    def backward(self, trace: Trace, slopes: Singles) -> tuple["Line", Singles]:
+        return Line(slopes @ trace[0], slopes.sum(keepdims=True)), slopes
+
+
 class Network(NamedTuple):
     direct: Singles
     first: Singles
@@ -60,8 +89,9 @@ class Network(NamedTuple):
     bias: Singles
 
     @staticmethod
-    def shapes(inputs: int) -> list[tuple[int, ...]]:
-        return [(inputs,), (inputs, _WIDE), (_WIDE,), (_WIDE, _NARROW), (_NARROW,), (_NARROW,), (1,)]
+    def shapes(inputs: int, members: int = 1) -> list[tuple[int, ...]]:
+        wide, narrow = members * _WIDE, members * _NARROW
+        return [(inputs,), (inputs, wide), (wide,), (wide, narrow), (narrow,), (narrow,), (1,)]
 
     @classmethod
     def start(cls, inputs: int, rng: np.random.Generator) -> tuple[Singles, "Network"]:
@@ -99,6 +129,23 @@ class Network(NamedTuple):
         ones = np.ones(len(slopes), np.float32)
         layers = inputs.T @ at_wide, ones @ at_wide, wide.T @ at_narrow, ones @ at_narrow
         return Network(slopes @ inputs, *layers, slopes @ narrow, slopes.sum(keepdims=True)), at_wide
+
+    @classmethod
+    def mean(cls, members: Sequence["Network"], line: Line, share: float) -> "Network":
+        """One wider network whose log-odds are the line's for this share, and the members' mean for the rest."""
+        from scipy.linalg import block_diag
+
+        direct, first, first_bias, second, second_bias, last, bias = zip(*members, strict=True)
+        each = (1 - share) / len(members)
+        return cls(
+            each * np.sum(direct, 0) + share * line.direct,
+            np.hstack(first),
+            np.hstack(first_bias),
+            block_diag(*second),
+            np.hstack(second_bias),
+            each * np.hstack(last),
+            each * np.sum(bias, 0) + share * line.bias,
+        )
 
     def attribute(self, inputs: Singles) -> Singles:
         """Each input's share of a row's log-odds over those of the average example, which scaling puts at 0.

@@ -27,7 +27,7 @@ def state_of(budget: Budget, scaling: Scaling, network: Network, losses: Floats)
     """What `LearnedScorer` reads back. Groups are kept by their place in `GROUPS`."""
     plan = asdict(budget.plan) | {"groups": [list(GROUPS).index(group) for group in budget.plan.groups]}
     parts = {
-        "plan": plan | {"depth": budget.depth},
+        "plan": plan | {"depth": budget.depth, "members": budget.members},
         "scaling": scaling._asdict(),
         "network": network._asdict(),
     }
@@ -57,7 +57,7 @@ class LearnedScorer(Scorer):
         self._scaling = Scaling(*(state[f"scaling/{name}"] for name in Scaling._fields))
         self._network = Network(*(state[f"network/{name}"] for name in Network._fields))
         inputs = len(self._groups)
-        shapes = [(inputs,)] * len(self._scaling) + Network.shapes(inputs)
+        shapes = [(inputs,)] * len(self._scaling) + Network.shapes(inputs, int(state["plan/members"]))
         if [(it.shape, it.dtype) for it in (*self._scaling, *self._network)] != [
             (it, np.float32) for it in shapes
         ]:
@@ -103,7 +103,7 @@ def _plan_of(state: State) -> Plan:
     """The plan, which may come from a file, and so is checked."""
     numbers = {it.name: int(state[f"plan/{it.name}"]) for it in fields(Plan)[1:]}
     places = state["plan/groups"].tolist()
-    sizes = [*numbers.values(), int(state["plan/depth"])]
+    sizes = [*numbers.values(), int(state["plan/depth"]), int(state["plan/members"])]
     if not (places and set(places) <= set(range(len(GROUPS))) and all(0 <= size < 1e5 for size in sizes)):
         raise LinkcastError("This model's settings are damaged. Fit it again.")
     return Plan(tuple(list(GROUPS)[place] for place in places), **numbers)  # type: ignore[arg-type]

@@ -1,20 +1,25 @@
 """Fitting the network to its examples."""
 
+from functools import partial
+
 import numpy as np
 
 from linkcast import progress
 from linkcast.arrays import Array, Csr, Floats, Singles, offsets_of
+from linkcast.kernels.pool import map_blocks
 from linkcast.models.auto.examples import Examples
-from linkcast.models.auto.network import Network
+from linkcast.models.auto.network import Line, Network, Scaling
 
 _EPOCHS = 4
 _BATCH = 64
+_FEWEST_BATCHES = 16
+_LEG = 50
 _RATE = 0.006
 _DECAY = 0.1
 _WARM_UP = 0.1
 _LOGISTIC = 0.2
 
-_TAIL = 0.2
+_TAIL = 1.0
 
 
 class _Loss:
@@ -43,7 +48,7 @@ class _Loss:
             for linked in (True, False)
         )
         self.prior = np.log(near_links / near_rest)
-        far = _TAIL / (near_links + far_links) * np.where(link, 1, far_links / far_rest)
+        far = _TAIL / np.where(link, far_links, far_rest)
         self._weights = (count * weights * np.where(offered, _LOGISTIC / near_links, far)).astype(np.float32)
         self._shifts = np.where(offered, 0, np.log(far_links / far_rest)).astype(np.float32)
 
@@ -59,35 +64,60 @@ class _Loss:
         return slopes, -float(votes @ np.log(shares + np.float32(1e-30)))
 
 
-def train(examples: Examples, rng: np.random.Generator) -> tuple[Network, Floats]:
-    """AdamW on batches of sources, from scaled features. Also returns each epoch's mean softmax loss."""
-    loss, sources = _Loss(examples), len(examples.sizes)
-    weights, network = Network.start(examples.features.shape[1], rng)
-    network.bias[:] = loss.prior
-    decay = np.full_like(weights, _DECAY)
-    decay[-1] = 0  # the bias holds the base rate, which is far from zero
-    mean, square = np.zeros_like(weights), np.zeros_like(weights)
-    epochs = [np.array_split(rng.permutation(sources), max(sources // _BATCH, 16)) for _ in range(_EPOCHS)]
-    batches = [(epoch, batch) for epoch, split in enumerate(epochs) for batch in split if len(batch)]
-    history = np.zeros(_EPOCHS)
-    with progress.task("Training", len(batches)) as advance:
-        for step, (epoch, chosen) in enumerate(batches, 1):
-            gradient, value = _gradient(network, loss, examples.features, chosen)
-            history[epoch] += value / sources
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient * gradient - square)
-            done = step / (len(batches) + 1)
-            rate = _RATE * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
-            weights -= rate * (
-                mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.99**step)) + 1e-8) + decay * weights
-            )
-            advance(1)
-    return network, history
+def train(examples: Examples, members: int, hedge: float, rng: np.random.Generator) -> tuple[Network, Floats]:
+    """The mean of `members` networks as one, and each epoch's softmax loss. The features must be compact.
+
+    A share `hedge` of the score comes from a linear model trained apart, which cannot learn single
+    nodes by heart and so holds up when the future differs from the past.
+    """
+    loss, inputs = _Loss(examples), examples.features.shape[1]
+    networks = [Network.start(inputs, rng) for _ in range(members)]
+    line = Line.start(inputs)
+    learners = [
+        _Learner(*start, loss, rng.spawn(1)[0]) for start in [*networks, line][: members + (hedge > 0)]
+    ]
+    # Short legs keep the threads evenly busy, the bar moving and an interrupt prompt.
+    steps = _EPOCHS * learners[0].batches_per_epoch
+    with progress.task("Training", steps) as advance:
+        for start in range(0, steps, _LEG):
+            leg = range(start, min(start + _LEG, steps))
+            list(map_blocks(partial(_Learner.run, features=examples.features, steps=leg), learners))
+            advance(len(leg))
+    mean = Network.mean([network for _, network in networks], line[1], hedge)
+    return mean, np.mean([learner.losses for learner in learners[:members]], 0)
 
 
-def _gradient(network: Network, loss: _Loss, features: Singles, sources: Array) -> tuple[Singles, float]:
-    batch = loss.rows.entries(sources)
-    logits, trace = network.forward(features.take(batch.indices, 0))
-    slopes, value = loss.slopes(batch, logits)
-    gradient, _ = network.backward(trace, slopes / len(sources))
-    return np.concatenate([part.ravel() for part in gradient]), value
+class _Learner:
+    """AdamW on batches of sources, for one model whose parts are views of `weights`."""
+
+    def __init__(
+        self, weights: Singles, model: Network | Line, loss: _Loss, rng: np.random.Generator
+    ) -> None:
+        self._weights, self._model, self._loss = weights, model, loss
+        self._mean, self._square = np.zeros_like(weights), np.zeros_like(weights)
+        model.bias[:] = loss.prior
+        self._sources = len(loss.rows.indptr) - 1
+        self.batches_per_epoch = min(max(self._sources // _BATCH, _FEWEST_BATCHES), self._sources)
+        orders = (rng.permutation(self._sources) for _ in range(_EPOCHS))
+        self._batches = [batch for order in orders for batch in np.array_split(order, self.batches_per_epoch)]
+        self.losses = np.zeros(_EPOCHS)
+
+    def run(self, features: Array, steps: range) -> None:
+        for step in steps:
+            sources = self._batches[step]
+            batch = self._loss.rows.entries(sources)
+            logits, trace = self._model.forward(Scaling.expand(features.take(batch.indices, 0)))
+            slopes, value = self._loss.slopes(batch, logits)
+            self.losses[step // self.batches_per_epoch] += value / self._sources
+            gradient, _ = self._model.backward(trace, slopes / len(sources))
+            self._descend(np.concatenate([part.ravel() for part in gradient]), step + 1)
+
+    def _descend(self, gradient: Singles, step: int) -> None:
+        done = step / (len(self._batches) + 1)
+        rate = _RATE * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+        self._mean += 0.1 * (gradient - self._mean)
+        self._square += 0.01 * (gradient * gradient - self._square)
+        self._weights[:-1] *= 1 - rate * _DECAY  # all but the bias, which holds the base rate
+        self._weights -= (
+            rate / (1 - 0.9**step) * self._mean / (np.sqrt(self._square / (1 - 0.99**step)) + 1e-8)
+        )
