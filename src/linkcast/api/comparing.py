@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,13 +10,16 @@ import numpy as np
 
 from linkcast import progress
 from linkcast.api.comparison import Comparison
+from linkcast.api.model_sets import MODEL_SETS
 from linkcast.errors import LinkcastError
 from linkcast.evaluation.contest import CHANCE, POPULARITY, run_models, settle
 from linkcast.evaluation.hiding import Ends, Hiding, Moment
 from linkcast.evaluation.protocols import LabelsName, Protocol
 from linkcast.evaluation.trial import ProtocolName, Trial
 from linkcast.evaluation.trial_file import trials_of
+from linkcast.evaluation.tuning import TRIALS, Tuned
 from linkcast.graph import Graph
+from linkcast.graph.reduction import Reduction
 from linkcast.io import read, read_pairs
 from linkcast.io.files import open_file
 from linkcast.models import Model, model_class, resolve
@@ -44,13 +47,17 @@ def compare(
     labels: LabelsName = "past",
     sample: int | None = None,
     split: "str | os.PathLike[str] | Comparison | None" = None,
+    min_degree: int | None = None,
+    cohort: bool | None = None,
+    tune: bool | int = False,
 ) -> Comparison:
     """Hide links, fit each model on the rest, and measure how well it finds them.
 
     Args:
         graph: A graph, or anything that `read` takes.
         models: Names, `Model`s, scikit-learn classifiers or functions of (graph, source, target); a mapping
-            gives them names. By default a quick set. Popularity and chance are always added.
+            gives them names. By default a quick set; 'paper' is the path-score paper's.
+            Popularity and chance are always added.
         protocol: 'ranking' (the default), 'sampled', 'hard' or 'two-hop'.
         repeats: How many splits and seeds to average over.
         top, metric: The k of the metrics, and the metric that the verdict goes by.
@@ -61,19 +68,22 @@ def compare(
         labels: 'same-period' trains on other sources' hidden links, under 'two-hop'.
         sample: The most sources to test.
         split: An earlier comparison, or the file of its `save_split`, whose splits to use again.
+        min_degree, cohort: Keep only the nodes with so many observed links, and those of the first year.
+        tune: Search each model's settings within the observed graph. A number says how many to try.
     """
     if seed < 0 or repeats < 1:
         raise LinkcastError(f"seed must be 0 or more and repeats 1 or more, not {seed} and {repeats}.")
     graph = read(graph)
     entrants = named(models, graph)
     if split is None:
-        hiding = Hiding(since, split_at, until, at_random, keep_connected, test_share, _ends(test, graph))
+        how = (since, split_at, until, at_random, keep_connected, test_share, _ends(test, graph))
+        hiding = Hiding(*how, Reduction(min_degree, cohort))
         name = protocol or ("ranking" if negatives is None else "sampled")
         rules = Protocol(name, hiding, _ends(negatives, graph), labels, sample)
         trials = [_light(rules.trial(graph, np.random.default_rng([seed, 3, it]))) for it in range(repeats)]
     else:
         trials = _reused(split, graph)
-        others = (since, split_at, until, test_share, test, negatives, sample)
+        others = (since, split_at, until, test_share, test, negatives, sample, min_degree, cohort or None)
         agrees = protocol in (None, trials[0].protocol) and repeats in (1, len(trials))
         agrees &= labels == "past" or trials[0].labels is not None
         if not agrees or at_random or keep_connected or any(it is not None for it in others):
@@ -81,6 +91,13 @@ def compare(
                 "A saved split fixes the protocol, the repeats and the hidden links. Leave those options out."
             )
     top, metric = settle(trials[0], top, metric)
+    if tune is not False:
+        # Validation mirrors the test: the same protocol, metric and kind of split.
+        # Few nodes close three triangles in a short period, so two-hop holds out more.
+        share = 0.4 if trials[0].protocol == "two-hop" else None
+        inner = Protocol(trials[0].protocol, Hiding(at_random=trials[0].period is None, test_share=share))
+        count = TRIALS if tune is True else tune
+        entrants = {name: Tuned(it, count, inner, top, metric) for name, it in entrants.items()}
     for note in trials[0].notes:
         progress.note(note)
     return Comparison(trials, run_models(trials, entrants, top, seed), top, metric, graph, seed)
@@ -93,7 +110,7 @@ def named(models: Any, graph: Graph | None = None) -> dict[str, Model]:
     elif isinstance(models, str) or hasattr(models, "get_params") or not isinstance(models, Iterable):
         models = [models]
     found: dict[str, Model] = {}
-    for name, given in models.items() if isinstance(models, Mapping) else ((None, it) for it in models):
+    for name, given in models.items() if isinstance(models, Mapping) else _with_sets_spelt_out(models):
         if isinstance(given, str) and given == CHANCE:
             continue
         model = resolve(given)
@@ -106,6 +123,13 @@ def named(models: Any, graph: Graph | None = None) -> dict[str, Model]:
             label = f"{stem} ({copies})"
         found[label] = model
     return {**found, POPULARITY: resolve(POPULARITY)}
+
+
+def _with_sets_spelt_out(models: Iterable[Any]) -> Iterator[tuple[str | None, Any]]:
+    for given in models:
+        yield from (
+            MODEL_SETS[given].items() if isinstance(given, str) and given in MODEL_SETS else [(None, given)]
+        )
 
 
 def _ends(pairs: Any, graph: Graph) -> Ends | None:

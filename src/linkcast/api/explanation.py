@@ -37,8 +37,10 @@ class Explanation:
     reason: str
     paths: list[tuple[Any, ...]]
     """The most telling paths from source to target, by name."""
+    path_scores: list[float]
+    """Each path's own score, where the model's score is a sum over paths; else empty."""
     contributions: pl.DataFrame
-    """How far each kind of evidence moved the score from an average candidate's; empty if the model cannot tell."""
+    """How far each kind of evidence moved the score from an average candidate's, if the model can tell."""
     _scorer: Scorer = field(kw_only=True)
     _ends: tuple[int, int] = field(kw_only=True)
     _path_lines: list[str] = field(kw_only=True)
@@ -48,14 +50,16 @@ class Explanation:
         graph = scorer.graph
         pair, _ = Pairs.group(as_ids([source]), as_ids([target]))
         scores, linked = score_pairs(scorer, pair), bool(graph.has_link(*pair.ends)[0])
-        paths = connecting_paths(graph, source, target, *directions(scorer), _MOST_PATHS)
+        scored = scorer.best_paths(source, target, _MOST_PATHS)
+        paths = list(scored) or connecting_paths(graph, source, target, *directions(scorer), _MOST_PATHS)
         moved = [(name, float(shares[0])) for name, shares in scorer.contributions(pair).items()]
         table = pl.DataFrame(moved, {"evidence": pl.String, "contribution": pl.Float64}, orient="row")
         lines = []
         for path in paths:
             first, *rest = graph.nodes.labels(np.array(path))
             lines.append(
-                first
+                (f"{scored[path]:8.3g}  " if scored else "")
+                + first
                 + "".join(_ARROWS[way] + name for way, name in zip(arrows(graph, path), rest, strict=True))
             )
         names = graph.nodes.ids(np.array([source, target]))
@@ -67,6 +71,7 @@ class Explanation:
             linked=linked,
             reason=reasons(scorer, pair)[0],
             paths=[tuple(graph.nodes.ids(np.array(path))) for path in paths],
+            path_scores=list(scored.values()),
             contributions=table.sort(pl.col("contribution").abs(), descending=True),
             _scorer=scorer,
             _ends=(source, target),
@@ -81,10 +86,14 @@ class Explanation:
             f"Reason: {self.reason}",
         ]
         if self._path_lines:
-            lines += ["", "The most telling paths:", *(f"  {line}" for line in self._path_lines)]
+            heading = "The top-scoring paths:" if self.path_scores else "The most telling paths:"
+            lines += ["", heading, *(f"  {line}" for line in self._path_lines)]
         if len(self.contributions):
             lines += ["", "What moved the score, from that of an average candidate:"]
             lines += [f"  {amount:+6.2f}  {name}" for name, amount in self.contributions.iter_rows()]
+        if weights := sorted(self._scorer.weights.items(), key=lambda it: -abs(it[1])):
+            lines += ["", "The weights learned for the standardised features of links:"]
+            lines += [f"  {weight:+6.2f}  {name}" for name, weight in weights]
         return lines
 
     def __repr__(self) -> str:
@@ -94,7 +103,8 @@ class Explanation:
         """The paths as a figure, also written to a .png, .svg or .pdf `path` if given."""
         from linkcast.report.paths import draw_paths
 
-        figure = draw_paths(self._scorer.graph, *self._ends, *directions(self._scorer))
+        best = list(self._scorer.best_paths(*self._ends, _MOST_PATHS + 1))
+        figure = draw_paths(self._scorer.graph, *self._ends, *directions(self._scorer), best)
         if path is not None:
             check_output(Path(path), suffixes=PLOT_SUFFIXES)
             with replacing(Path(path)) as temporary:

@@ -16,12 +16,13 @@ from linkcast.arrays import Array, Csr
 from linkcast.errors import LinkcastError
 from linkcast.evaluation.backtest import Backtest
 from linkcast.evaluation.holdout import Holdout
+from linkcast.evaluation.tuning import untuned
 from linkcast.graph import Graph
 from linkcast.io import check_output, limits, read
 from linkcast.io.archive import MANIFEST, Reader, Writer
 from linkcast.io.files import open_file
 from linkcast.models import Model, resolve
-from linkcast.models.base import spell
+from linkcast.models.base import SECONDS_TO_BEST, spell
 from linkcast.ranking.calibration import Calibration
 
 FORMAT = 1
@@ -42,9 +43,10 @@ class _Saved:
 
 def save(predictor: Predictor, path: str | os.PathLike[str]) -> None:
     """Write the file whole, or leave the old one."""
-    path, spec = Path(path).expanduser(), _full_spec(predictor.model)
+    model, learned = untuned(predictor.model, predictor.scorer.state)
+    path, spec = Path(path).expanduser(), _full_spec(model)
     check_output(path, suffixes=(".linkcast",))
-    state = {key: np.asarray(value) for key, value in predictor.scorer.state.items()}
+    state = {key: np.asarray(value) for key, value in learned.items() if key != SECONDS_TO_BEST}
     graph, writer = _with_plain_ids(predictor.graph), Writer()
     saved = _Saved(
         spec, int(predictor.seed), predictor.holdout, graph, state, predictor.backtest, predictor.calibration

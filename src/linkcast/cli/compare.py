@@ -1,14 +1,14 @@
 """`linkcast compare`."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from linkcast.cli.flags import RunFlags
+from linkcast.cli.flags import RunFlags, Trials, Tune, trials_asked
 from linkcast.cli.graph_flags import GraphFlags
 from linkcast.cli.predict import Report, title_of
 from linkcast.cli.terminal import deliver, say, show
@@ -67,7 +67,7 @@ def compare(
         Option(
             "--model",
             metavar="NAME[:KEY=VALUE,...]",
-            help="One of `linkcast models`. Repeat for more.",
+            help="One of `linkcast models`, or 'paper' for the path-score paper's. Repeat for more.",
             show_default="a quick set",
         ),
     ] = None,
@@ -82,6 +82,8 @@ def compare(
         Path | None, Option(help="Write the table here: .csv, .json, .md, .tex, .xlsx or .parquet.")
     ] = None,
     report: Report = None,
+    tune: Tune = None,
+    trials: Trials = None,
     save_split: Annotated[Path | None, _flag(help="Save the split for --split.", metavar="FILE.npz")] = None,
 ) -> None:
     """Test several models on the same hidden links, and say whether one is clearly best."""
@@ -100,8 +102,16 @@ def compare(
         if path is not None:
             check_output(path, inputs, suffixes)
     asked = comparing.named(models) if models else {}  # a misspelt model should not wait for the graph
-    graph = flags.load().graph if flags.is_saved_model else flags.read()
-    result = comparing.compare(graph, models, top=top, metric=metric, seed=run.seed, **vars(splitting))
+    options: dict[str, Any] = {
+        "min_degree": flags.min_degree,
+        "cohort": flags.cohort,
+        "tune": trials_asked(tune, trials) or False,
+    }
+    whole = replace(flags, min_degree=None, cohort=None)  # only the part that models see is reduced
+    graph = whole.load().graph if whole.is_saved_model else whole.read()
+    result = comparing.compare(
+        graph, models, top=top, metric=metric, seed=run.seed, **options, **vars(splitting)
+    )
 
     if sys.stdout.isatty():
         _show(result)
@@ -130,4 +140,4 @@ def _show(result: "Comparison") -> None:
     lines = [
         [model, str(cells[0]), *(cell.value for cell in cells[1:])] for model, cells in rows(result, metrics)
     ]
-    show([pl.DataFrame(lines, ["model", *metrics, "seconds"], orient="row")])
+    show([pl.DataFrame(lines, ["model", *metrics, *result.timings], orient="row")])

@@ -19,6 +19,18 @@ if TYPE_CHECKING:
     from linkcast.graph import Graph
 
 Out = Annotated[Path | None, Option(help="Write the result here, in the format of its extension.")]
+Tune = Annotated[
+    bool | None, Option("--tune", help="Search the settings left at their defaults, on held-out links.")
+]
+Trials = Annotated[int | None, Option(min=2, metavar="N", help="How many --tune tries.", show_default="12")]
+
+
+def trials_asked(tune: bool | None, trials: int | None) -> int | None:
+    from linkcast.evaluation.tuning import TRIALS
+
+    if trials and not tune:
+        raise LinkcastError("--trials needs --tune.")
+    return (trials or TRIALS) if tune else None
 
 
 @dataclass(frozen=True)
@@ -54,11 +66,17 @@ class ModelFlags:
             show_default="the span of the latest fifth of the rows",
         ),
     ] = None
+    tune: Tune = None
+    trials: Trials = None
 
     def fit(self, graph: "Graph", run: RunFlags) -> "Predictor":
         from linkcast.api.predictor import fit
+        from linkcast.evaluation.tuning import Tuned
+        from linkcast.models import resolve
 
         given: dict[str, Any] = {key: value for key, value in vars(self).items() if value is not None}
+        if trials := trials_asked(given.pop("tune", None), given.pop("trials", None)):
+            given["model"] = Tuned(resolve(self.model or "auto"), trials)
         return fit(graph, seed=run.seed, **given)
 
     def open(self, flags: GraphFlags, run: RunFlags) -> tuple["Graph", Callable[[], "Predictor"]]:

@@ -26,11 +26,11 @@ def _column(holds: str, other: str = "") -> Any:
 @dataclass(frozen=True)
 class GraphFlags:
     graph: Annotated[
-        str,
+        list[str],
         Argument(
             metavar="GRAPH",
-            help="A table of links, a graph file, a saved .linkcast model, - for standard input, "
-            "or one of the data sets cora, citeseer and pubmed.",
+            help="Tables of links, bibliographies, a graph file, a saved .linkcast model, "
+            "- for standard input, or one of the data sets cora, citeseer and pubmed.",
         ),
     ]
     source: Annotated[str | None, _column("each link's first end")] = None
@@ -58,21 +58,24 @@ class GraphFlags:
     name_by: Annotated[
         str | None, _flag(help="In a graph file, the attribute that names nodes, or 'id'.")
     ] = None
+    min_degree: Annotated[int | None, _flag(help="Leave out nodes with fewer links.", metavar="N")] = None
+    cohort: Annotated[bool | None, _flag("--cohort", help="Keep only the nodes of the first year.")] = None
 
     @property
     def is_saved_model(self) -> bool:
-        return self.graph.lower().endswith(".linkcast")
+        return len(self.graph) == 1 and self.graph[0].lower().endswith(".linkcast")
 
     @property
     def inputs(self) -> list[Path]:
         """The files that no output may replace."""
-        return [Path(self.graph), *filter(None, (self.nodes, self.features))]
+        return [*map(Path, self.graph), *filter(None, (self.nodes, self.features))]
 
     def read(self, quiet: bool = False) -> "Graph":
         from linkcast.io import read
 
         options = dict(vars(self))
-        graph = read(options.pop("graph"), **options)
+        files = options.pop("graph")
+        graph = read(files[0] if len(files) == 1 else files, **options)
         for line in () if quiet else summary_lines(graph):
             say(line)
         return graph
@@ -83,4 +86,4 @@ class GraphFlags:
         if given := [key for key, value in vars(self).items() if key != "graph" and value is not None]:
             flag = given[0].replace("_", "-")
             raise LinkcastError(f"A saved model holds its graph as it was read: leave --{flag} out.")
-        return load(self.graph)
+        return load(self.graph[0])

@@ -16,6 +16,7 @@ from linkcast.evaluation.metrics import Metric
 from linkcast.evaluation.trial import Trial
 from linkcast.kernels.stopwatch import working_seconds
 from linkcast.models import Model
+from linkcast.models.base import SECONDS_TO_BEST
 
 CHANCE, POPULARITY = "chance", "popularity"
 SAME_PERIOD = "trained on same-period labels"
@@ -33,6 +34,8 @@ class Result:
     history: Mapping[str, Floats] = field(default_factory=dict)
     """The first repeat's training curves."""
     note: str = ""
+    seconds_to_best: float | None = None
+    """Of `seconds`, those until the best validation score, where the model tells."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -153,7 +156,17 @@ class Contest:
             rows.append([model, *cells, self.results[model].seconds, self.results[model].note or None])
         numbers = [*(name + end for name in [*names, "gap"] for end in ("", "_low", "_high")), "seconds"]
         schema = {"model": pl.String, **dict.fromkeys(numbers, pl.Float64), "note": pl.String}
-        return pl.DataFrame(rows, schema, orient="row").fill_nan(None)
+        table = pl.DataFrame(rows, schema, orient="row").fill_nan(None)
+        for name in self.timings[1:]:
+            times = [getattr(self.results[model], name) for model in table["model"]]
+            table.insert_column(table.width - 1, pl.Series(name, times, pl.Float64))
+        return table
+
+    @property
+    def timings(self) -> list[str]:
+        """The fields of `Result` that hold times, as far as any model has them."""
+        told = any(result.seconds_to_best is not None for result in self.results.values())
+        return ["seconds", *(["seconds_to_best"] if told else [])]
 
 
 def listed(words: Sequence[str]) -> str:
@@ -217,10 +230,14 @@ def _run(model: Model | None, trial: Trial, top: int, seed: int, bootstrap: Boot
     answers = ask(scorer, trial, top)
     seconds = working_seconds() - start
     note = "; ".join(filter(None, [SAME_PERIOD if labels else "", scorer.remark]))
-    return Result(mark(answers, trial, top, bootstrap), seconds, scorer.history, note)
+    to_best = float(scorer.state[SECONDS_TO_BEST]) if SECONDS_TO_BEST in scorer.state else None
+    return Result(mark(answers, trial, top, bootstrap), seconds, scorer.history, note, to_best)
 
 
 def _over_repeats(results: Sequence[Result]) -> Result:
-    times = [it.seconds for it in results if it.seconds is not None]
+    def mean(times: list[float | None]) -> float | None:
+        return None if None in times else float(np.mean(np.array(times)))
+
+    seconds, to_best = mean([it.seconds for it in results]), mean([it.seconds_to_best for it in results])
     marks = Marks.over_repeats([it.marks for it in results if it.marks is not None])
-    return replace(results[0], marks=marks, seconds=float(np.mean(times)) if times else None)
+    return replace(results[0], marks=marks, seconds=seconds, seconds_to_best=to_best)

@@ -9,6 +9,7 @@ from linkcast.arrays import Ids, Mask, Offsets, distinct
 from linkcast.errors import LinkcastError, counted
 from linkcast.evaluation.holdout import Holdout
 from linkcast.graph import Clock, Graph, Split
+from linkcast.graph.reduction import Reduction
 from linkcast.graph.split import between, spanning_links, time_at, times_of
 
 Moment = str | float | None
@@ -37,6 +38,8 @@ class Hiding:
     keep_connected: bool = False
     test_share: float | None = None
     test: Ends | None = None
+    reduction: Reduction | None = None
+    """Applied to what is observed, since a degree that counted hidden links would betray them."""
 
     def __post_init__(self) -> None:
         if self.test_share is not None and not 0 < self.test_share <= 0.6:
@@ -76,6 +79,13 @@ class Hiding:
         notes = hidden.notes
         if any(left_out):
             notes += (f"Not tested: {', and '.join(it for it in left_out if it)}.",)
+        if self.reduction:
+            observed, remark = self.reduction(findable.observed)
+            findable, notes = replace(findable, observed=observed).without_newcomers(), (*notes, remark)
+            if (spare := hidden.validation_keys) is not None:
+                hidden = replace(
+                    hidden, validation_keys=Split(observed, spare).without_newcomers().hidden_keys
+                )
         if not len(findable.hidden_keys):
             advice = (
                 "Check the file's names." if self.test is not None else "Hide more, or use a larger graph."

@@ -1,6 +1,5 @@
 """The non-links that hidden links are ranked against."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -52,20 +51,6 @@ def uniform_non_links(
     row = np.searchsorted(starts, drawn, "right") - 1
     order = rng.permutation(count)
     return sources[row][order], targets[drawn - starts[row] + first[row]][order]
-
-
-def two_hops(graph: Graph, sources: Ids) -> Iterator[Pairs]:
-    """The nodes exactly two steps from each source, in blocks."""
-    links = graph.matrix()
-
-    def reach(block: slice) -> Pairs:
-        walks = links[sources[block]] @ links
-        walks.sort_indices()
-        pairs = Pairs(sources[block], walks.indptr.astype(np.int64), as_ids(walks.indices))
-        source, target = pairs.ends
-        return pairs.where((source != target) & ~graph.has_link(source, target))
-
-    return map_blocks(reach, cut((links @ graph.successors.sizes)[sources], _PAIRS_PER_BLOCK))
 
 
 def reversed_graph(graph: Graph) -> Graph:

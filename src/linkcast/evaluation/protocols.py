@@ -8,11 +8,12 @@ import numpy as np
 from linkcast.arrays import Array, Ids, Offsets, distinct, unpack
 from linkcast.errors import LinkcastError, counted, did_you_mean
 from linkcast.evaluation.hiding import Ends, Hidden, Hiding
-from linkcast.evaluation.negatives import hard_non_links, reversed_graph, two_hops, uniform_non_links
+from linkcast.evaluation.negatives import hard_non_links, reversed_graph, uniform_non_links
 from linkcast.evaluation.trial import ProtocolName, Trial
 from linkcast.graph import Graph, Pairs, Rows, Split
 from linkcast.graph.labels import Labelled
 from linkcast.graph.sampling import random_targets
+from linkcast.graph.two_hops import two_hops
 
 LabelsName = Literal["past", "same-period"]
 

@@ -13,6 +13,7 @@ from linkcast.errors import LinkcastError
 from linkcast.evaluation.trial import ProtocolName, Trial
 from linkcast.graph import Graph, Pairs, Split
 from linkcast.graph.labels import Labelled
+from linkcast.graph.reduction import among
 from linkcast.graph.split import between
 
 _FORMAT = 1
@@ -56,13 +57,18 @@ def trials_of(graph: Graph, arrays: Mapping[str, Array], label: str) -> list[Tri
 
 def _trial(graph: Graph, arrays: Mapping[str, Array], repeat: int, facts: Mapping[str, Any]) -> Trial:
     _require(facts["protocol"] in get_args(ProtocolName), "unknown protocol")
+    links = _checked(arrays[f"observed_{repeat}"], graph, 2)
+    listed = arrays[f"listed_{repeat}"].astype(bool).reshape(graph.size)
     if facts["period"] is None:
-        kept = graph.keys_of(*_checked(arrays[f"observed_{repeat}"], graph, 2).T)
-        observed, period = Split.hiding(graph, ~np.isin(graph.link_keys, kept)).observed, None
+        observed, period = (
+            Split.hiding(graph, ~np.isin(graph.link_keys, graph.keys_of(*links.T))).observed,
+            None,
+        )
     else:
         period = since, cut = float(facts["period"][0]), float(facts["period"][1])
         observed = Split.at_time(between(graph, since, np.inf), cut).observed
-    listed = arrays[f"listed_{repeat}"].astype(bool).reshape(graph.size)
+        if observed.link_count > len(links):  # the split was reduced
+            observed = among(observed, np.isin(np.arange(graph.size), links))
     observed = replace(observed, nodes=replace(observed.nodes, listed=listed))
 
     parts = {}

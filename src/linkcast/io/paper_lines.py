@@ -62,7 +62,7 @@ def links_of_records(label: str, records: Iterable[Record], options: Options, un
     year = None if options.time is False or options.time == "none" else str(options.time or "year")
     skipped: Counter[str] = Counter()
     papers = _usable(f"{label}, {unit}", records, year, skipped)
-    parts = []
+    parts: list[Bibliography] = []
     while not parts or len(parts[-1].team) == _BATCH:
         batch = list(islice(papers, _BATCH))
         names, ids = (_texts([credit[at] for paper in batch for credit in paper[0]]) for at in (0, 1))

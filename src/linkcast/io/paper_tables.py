@@ -95,7 +95,8 @@ def _mark(cells: pl.Series, is_plural: bool) -> str:
             return mark
     joined = cells.filter(cells.str.contains(" and "))
     # In BibTeX the first name has as many commas as the last; in prose it is itself a list.
-    first, last = (joined.str.split(" and ").list.get(at).str.count_matches(",") for at in (0, -1))
+    names = joined.str.strip_suffix(" and others").str.split(" and ")
+    first, last = (names.list.get(at).str.count_matches(",") for at in (0, -1))
     is_prose = (first > last).sum() > ((first > 0) & (first <= last)).sum()
     return "," if is_plural and (is_prose or joined.is_empty()) else " and "
 

@@ -12,6 +12,7 @@ from linkcast import datasets
 from linkcast.errors import LinkcastError, counted
 from linkcast.graph import Graph, Reading, build_graph
 from linkcast.graph.nodes import all_ascii, comparable, loosely
+from linkcast.graph.reduction import Reduction, without_absent
 from linkcast.io.bibliography import Bibliography
 from linkcast.io.files import is_file
 from linkcast.io.formats import links_of
@@ -39,6 +40,8 @@ def read(
     decimal: str | None = None,
     sheet: str | int | None = None,
     name_by: str | None = None,
+    min_degree: int | None = None,
+    cohort: bool | None = None,
 ) -> Graph:
     """Read a graph from a file, several files, a data frame, a list of pairs, a matrix or another library.
 
@@ -52,11 +55,14 @@ def read(
         header, separator, encoding, decimal, sheet: The layout of a file, by default found from its contents.
         time_format: A pattern such as '%d/%m/%Y', or 'unix', 'unix-ms', 'year', 'excel' or 'steps'.
         name_by: In a graph file, the attribute that names the nodes, or 'id'.
+        min_degree, cohort: Keep only the nodes with so many links, and those of the first year. To judge
+            models on such a graph, give these to `compare` instead, which applies them to the past alone.
 
     What was decided, and which rows gave no link, is in the result's `reading`.
     """
     layout = (header, separator, encoding, decimal, time_format, sheet, name_by)
     options = Options(source, target, time, weight, *layout, directed, bipartite)
+    reduction = Reduction(min_degree, cohort)
     if isinstance(data, str) and data.lower() in datasets.NAMES and not Path(data).is_file():
         data = datasets.load(data)
     if isinstance(data, Graph):
@@ -70,7 +76,7 @@ def read(
             raise LinkcastError(
                 "This is a graph already, so it takes no options. Give them where it is read."
             )
-        return data
+        return _reduced(data, reduction)
     several = isinstance(data, list | tuple) and len(data) > 0 and all(map(is_file, data))
     links = _joined([links_of(part, options) for part in (data if several else [data])])
     if links.bibliography is not None:
@@ -98,7 +104,7 @@ def read(
         on_target_side=links.on_target_side,
         features=links.features,
         reading=Reading(links.skipped, links.decisions),
-        papers=links.bibliography and links.bibliography.papers(),
+        papers=None if links.bibliography is None else links.bibliography.papers(),
     )
     if not len(graph.rows):
         causes = ", ".join(f"{cause}: {count:,}" for cause, count in graph.reading.skipped.items())
@@ -106,7 +112,15 @@ def read(
             f"{links.label} is empty of links{f' ({causes})' if causes else ''}. "
             "Give a row per link, such as 'Ana,Bo', and check --source, --target and --no-header."
         )
-    return _with_lookalikes_told(graph)
+    return _with_lookalikes_told(_reduced(graph, reduction))
+
+
+def _reduced(graph: Graph, reduction: Reduction) -> Graph:
+    if not reduction:
+        return graph
+    reduced, remark = reduction(graph)
+    skipped = {**graph.reading.skipped, "nodes left out": len(graph.rows) - len(reduced.rows)}
+    return replace(without_absent(reduced), reading=Reading(skipped, (*graph.reading.decisions, remark)))
 
 
 def _with_authors(links: Links, papers: Bibliography, options: Options) -> Links:

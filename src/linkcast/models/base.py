@@ -19,6 +19,9 @@ from linkcast.kernels.select import best_of_each
 State = Mapping[str, Any]
 """All that a model learned. Built-in models keep NumPy arrays only, so that saving needs no pickle."""
 
+SECONDS_TO_BEST = "seconds to best"
+"""Where a state may hold the time that training took to reach it. Unlike the rest, it is not saved."""
+
 
 class Evidence(Flag):
     """What a score rests on, and so what a reason may cite."""
@@ -63,6 +66,15 @@ class Scorer(ABC):
 
     def contributions(self, pairs: Pairs) -> Mapping[str, Singles]:
         """How far each named kind of evidence moved each pair's score, where the model can tell."""
+        return {}
+
+    def best_paths(self, source: int, target: int, most: int) -> Mapping[tuple[int, ...], float]:
+        """The pair's top-scoring paths as nodes, best first, where the model scores paths."""
+        return {}
+
+    @property
+    def weights(self) -> Mapping[str, float]:
+        """What was learned, by feature name, where the model has one weight for each."""
         return {}
 
     @property

@@ -36,6 +36,7 @@ MODELS = {
     "decision_tree": "classifiers.trees:DecisionTree",
     "random_forest": "classifiers.trees:RandomForest",
     "xgboost": "classifiers.trees:XGBoost",
+    "srw": "srw:SRW",
     **NEURAL_MODELS,
 }
 

@@ -14,7 +14,7 @@ from linkcast.arrays import Array, Floats, distinct
 from linkcast.errors import LinkcastError, did_you_mean
 from linkcast.evaluation.contest import CHANCE, POPULARITY, Contest
 from linkcast.evaluation.judging import DEGREE_BOUNDS, FALSE_POSITIVE_RATES, RECALLS, cutoffs
-from linkcast.evaluation.negatives import two_hops
+from linkcast.graph.two_hops import two_hops
 from linkcast.report.drawing import ACCENT, COLORS, CONTRAST, MUTED, drawing, log_scale, short
 
 _MOST_SOURCES_COUNTED = 2000

@@ -1,5 +1,6 @@
 """A drawing of the paths between two nodes."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -9,7 +10,7 @@ from matplotlib.figure import Figure
 
 from linkcast.arrays import Csr
 from linkcast.graph import Graph
-from linkcast.ranking.connections import arrows, connecting_paths
+from linkcast.ranking.connections import Path, arrows, connecting_paths
 from linkcast.report.drawing import ACCENT, CONTRAST, MUTED, drawing, short
 
 _MOST_PATHS = 7
@@ -20,9 +21,11 @@ _TILTED: dict[str, Any] = {"rotation": 40, "rotation_mode": "anchor", "va": "cen
 Point = tuple[float, float]
 
 
-def draw_paths(graph: Graph, source: int, target: int, forward: Csr, backward: Csr) -> Figure:
+def draw_paths(
+    graph: Graph, source: int, target: int, forward: Csr, backward: Csr, best: Sequence[Path] = ()
+) -> Figure:
     """The most telling paths, one to a lane, and the pair itself: dashed unless it is a link already."""
-    paths = connecting_paths(graph, source, target, forward, backward, _MOST_PATHS + 1)
+    paths = best or connecting_paths(graph, source, target, forward, backward, _MOST_PATHS + 1)
     more, paths = len(paths) > _MOST_PATHS, paths[:_MOST_PATHS]
     # The pair's own line takes the middle, and the paths go above and below it in turn.
     lanes = [(place // 2 + 1) * (-1) ** place for place in range(len(paths))]

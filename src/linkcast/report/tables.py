@@ -31,7 +31,7 @@ class Cell(NamedTuple):
 class Row(NamedTuple):
     model: str
     cells: list[Cell]
-    """One per metric, then the seconds."""
+    """One per metric, then one per timing."""
 
 
 def main_metrics(contest: Contest) -> list[str]:
@@ -58,7 +58,7 @@ def rows(contest: Contest, metrics: list[str]) -> list[Row]:
         ]
         result = contest.results[model]
         label = f"{model} (same-period labels)" if SAME_PERIOD in result.note else model
-        found.append(Row(label, [*cells, Cell(_seconds(result.seconds))]))
+        found.append(Row(label, [*cells, *(Cell(_seconds(getattr(result, it))) for it in contest.timings)]))
     return found
 
 
@@ -68,8 +68,9 @@ def _seconds(seconds: float | None) -> str:
 
 def _grid(contest: Contest) -> tuple[list[str], list[Row]]:
     metrics = main_metrics(contest)
-    failed = [Row(model, [Cell("failed"), *[Cell("")] * len(metrics)]) for model in contest.failures]
-    return ["model", *metrics, "seconds"], rows(contest, metrics) + failed
+    header = ["model", *metrics, *contest.timings]
+    failed = [Row(model, [Cell("failed"), *[Cell("")] * (len(header) - 2)]) for model in contest.failures]
+    return header, rows(contest, metrics) + failed
 
 
 def markdown(contest: Contest) -> str:

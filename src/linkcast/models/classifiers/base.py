@@ -12,6 +12,7 @@ from linkcast.arrays import Array, Floats, Mask, Singles
 from linkcast.errors import LinkcastError, counted, did_you_mean
 from linkcast.features import embeddings
 from linkcast.features.attributes import attribute_blocks
+from linkcast.features.link_features import checked_names, names_for
 from linkcast.graph import Graph, Pairs
 from linkcast.graph.labels import Labels
 from linkcast.kernels.pool import map_blocks, serial_blas
@@ -22,6 +23,7 @@ from linkcast.models.classifiers.pair_features import (
     EMBEDDINGS,
     FEATURES,
     HEURISTICS,
+    LINK_FEATURES,
     OPERATORS,
     SIMILARITY,
     PairFeatures,
@@ -103,7 +105,7 @@ class PairClassifier(Model):
     def _learn(self, graph: Graph, folds: Iterable[Examples], seed: int) -> State:
         self._require_examples(graph.link_count)
         vectors = {name: self._embed(name, graph, seed) for name in self._vector_features}
-        parts = []
+        parts, named = [], {}
         with progress.task(f"Training {self.name}", min(graph.link_count, self.most_links)) as advance:
             for fold in folds:
                 # An embedding that had seen the hidden links would hand their ends to the classifier.
@@ -112,7 +114,9 @@ class PairClassifier(Model):
                     for name, whole in vectors.items()
                     if name in EMBEDDINGS and fold.graph is not graph
                 }
-                measure, size = self._measure(fold.graph, vectors | blind), len(fold.pairs)
+                if LINK_FEATURES in (self.features or ()):  # a fold of random links has no papers
+                    named = {LINK_FEATURES: np.array(names_for(fold.graph))}
+                measure, size = self._measure(fold.graph, vectors | blind, named), len(fold.pairs)
                 spans = [slice(at, min(at + _BLOCK_PAIRS, size)) for at in range(0, size, _BLOCK_PAIRS)]
                 rows = map_blocks(measure, [fold.pairs.span(it.start, it.stop) for it in spans])
                 parts += [
@@ -129,7 +133,12 @@ class PairClassifier(Model):
         weights[~is_link] *= min(1, self.odds * is_link.sum() / weights[~is_link].sum())
         with serial_blas:
             learned = self.train(scaling(counts, others), is_link, weights, seed % 2**31)
-        return {**learned, **vars(scaling), **{f"vectors/{name}": it for name, it in vectors.items()}}
+        return {
+            **learned,
+            **vars(scaling),
+            **named,
+            **{f"vectors/{name}": it for name, it in vectors.items()},
+        }
 
     def _require_examples(self, count: int) -> None:
         if count < _FEWEST_EXAMPLES:
@@ -144,9 +153,10 @@ class PairClassifier(Model):
         embed = embeddings.spectral if name == "spectral" else embeddings.attribute_vectors
         return embed(graph, self.dimensions, seed % 2**31)
 
-    def _measure(self, graph: Graph, vectors: dict[str, Singles]) -> PairFeatures:
+    def _measure(self, graph: Graph, vectors: dict[str, Singles], state: State) -> PairFeatures:
         names = self.features or ("heuristics", "degrees", SIMILARITY)
-        return PairFeatures(graph, names, self.operators, vectors)
+        of_links = checked_names(graph, state.get(LINK_FEATURES)) if LINK_FEATURES in names else None
+        return PairFeatures(graph, names, self.operators, vectors, of_links)
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
         vectors = {}
@@ -154,7 +164,7 @@ class PairClassifier(Model):
             rows = stored(state, f"vectors/{name}", np.float32, None, None)
             require_sound(len(rows) in (graph.size, graph.size - 2), name)
             vectors[name] = np.pad(rows, ((0, graph.size - len(rows)), (0, 0)))  # zeros for the strangers
-        measure = self._measure(graph, vectors)
+        measure = self._measure(graph, vectors, state)
         counts, others = (part.shape[1] for part in measure(Pairs.concat([])))
         if (learned := len(stored(state, "mean", np.float64, None))) != counts + others:
             raise LinkcastError(
@@ -176,7 +186,7 @@ class PairClassifier(Model):
         by_degree = ("degrees", "popularity", "preferential_attachment", "total_neighbors")
         kinds = {
             **dict.fromkeys(by_degree, Evidence.DEGREES),
-            **dict.fromkeys(("heuristics", *EMBEDDINGS), Evidence.PATHS),
+            **dict.fromkeys(("heuristics", LINK_FEATURES, *EMBEDDINGS), Evidence.PATHS),
             **dict.fromkeys((AVERAGE, SIMILARITY), Evidence.ATTRIBUTES),
         }
         evidence = Evidence(0)

@@ -8,6 +8,7 @@ import numpy as np
 
 from linkcast.arrays import Array, Floats, Singles
 from linkcast.features.attributes import attribute_blocks
+from linkcast.features.link_features import LinkFeatures
 from linkcast.graph import Graph, Pairs
 from linkcast.models.registry import MODELS, model_class
 
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 HEURISTICS = tuple(name for name, home in MODELS.items() if home.startswith("heuristics."))
 EMBEDDINGS = ("spectral", "node2vec")
 AVERAGE, SIMILARITY = "attribute_average", "attribute_similarity"
-FEATURES = ("heuristics", "degrees", *EMBEDDINGS, AVERAGE, SIMILARITY, *HEURISTICS)
+LINK_FEATURES = "link_features"
+FEATURES = ("heuristics", "degrees", LINK_FEATURES, *EMBEDDINGS, AVERAGE, SIMILARITY, *HEURISTICS)
 
 OPERATORS: dict[str, Callable[[Singles, Singles], Array]] = {
     "hadamard": np.multiply,
@@ -40,7 +42,12 @@ class PairFeatures:
     """Counts, which are never negative and span orders of magnitude, and then other numbers."""
 
     def __init__(
-        self, graph: Graph, names: Sequence[str], operators: Sequence[str], vectors: Mapping[str, Singles]
+        self,
+        graph: Graph,
+        names: Sequence[str],
+        operators: Sequence[str],
+        vectors: Mapping[str, Singles],
+        link_features: Sequence[str] | None = None,
     ) -> None:
         """`vectors` holds a row per node for each embedding in `names`, and for the attribute average."""
         self._graph = graph
@@ -54,6 +61,8 @@ class PairFeatures:
                 self._counts.append(model_class(name)().fit(graph).score)
             elif name == "degrees":
                 self._counts.append(self._degrees)
+            elif name == LINK_FEATURES:
+                self._counts.append(LinkFeatures(graph, link_features))
             elif name == SIMILARITY:
                 self._others += [
                     partial(_cosines, _unit_rows(it)) for it in attribute_blocks(graph.nodes).values()

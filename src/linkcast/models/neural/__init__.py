@@ -5,4 +5,5 @@ NEURAL_MODELS = {
     "vgae": "neural.settings:VGAE",
     "seal": "neural.settings:SEAL",
     "ncn": "neural.settings:NCN",
+    "slpps": "neural.slpps:SLPPS",
 }
