@@ -52,7 +52,7 @@ def srw(lesson: Lesson, features: np.ndarray) -> None:
         ),
         warm=False,
     )
-    for tolerance in (model.tolerance, 1e-8):
+    for tolerance in (model.tolerance, 1e-6, 1e-8):
         objective = Objective(replace(model, tolerance=tolerance), lesson.graph, features, lesson.training)
         error = np.linalg.norm(objective(weights)[1] * len(examples) - exact[0]) / np.linalg.norm(exact[0])
         work = f"srw gradient, {len(examples)} sources, tolerance {tolerance:g} (off by {error:.2%})"

@@ -75,7 +75,9 @@ class Signed(Model):
         return resolve(lambda _, u, v: self.sign * score_loose(scorer, u, v)).fit(graph)
 
 
-@pytest.mark.parametrize("options", [{}, {"protocol": "two-hop"}, {"protocol": "sampled", "at_random": True}])
+@pytest.mark.parametrize(
+    "options", [{}, {"protocol": "two-hop", "metric": "auc"}, {"protocol": "sampled", "at_random": True}]
+)
 def test_tuning_finds_the_better_setting_and_sees_no_test_link(graph, options):
     Signed.seen.clear()
     result = lc.compare(graph, Signed(), tune=True, **options, test_share=0.45)

@@ -121,7 +121,8 @@ class Tuned(Model):
         best = max(values, key=values.__getitem__)
         before = f", from {values[self.model.spec]:.4f}" if self.model.spec in values.keys() - {best} else ""
         progress.note(
-            f"Of {len(values)} settings, {best} validated best: {metric} {values[best]:.4f}{before}."
+            f"Of {len(values)} settings, {best} validated best within {graph.link_count:,} links: "
+            f"{metric} {values[best]:.4f}{before}."
         )
         return variants[best]
 

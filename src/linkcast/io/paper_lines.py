@@ -105,6 +105,10 @@ def _credits(authors: Any) -> list[tuple[str | None, str | None]]:
         raise ValueError(f'the authors are {shown(authors)}, not a list such as ["Ana", "Bo"]')
     credits: list[tuple[str | None, str | None]] = []
     for author in authors:
+        if type(author) is str and len(author) < limits.NAME_BYTES:  # most are, so this is kept short
+            if author := author.strip():
+                credits.append((author, None))
+            continue
         if isinstance(author, dict):
             name, id = author.get("name"), author.get("id", author.get("_id", author.get("authorId")))
         else:

@@ -21,7 +21,7 @@ from linkcast.models.lessons import Examiner, Lesson, some_sources
 from linkcast.models.pairwise import Loss, PairwiseModel, learned_features
 
 _LOGIT_LIMIT = 100.0
-_SOURCES_PER_BLOCK = 400
+_SOURCES_PER_BLOCK = 200
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,15 @@ class SRW(PairwiseModel):
     name = "srw"
     margins: ClassVar[dict[Loss, float]] = {"hinge": 0.01, "huber": 0.01, "wmw": 0.001}
 
+    sources: int = 2000
     strength: Literal["logistic", "exponential"] = "logistic"
     restart: float = 0.3
-    tolerance: float = 1e-4
+    tolerance: float = 1e-5
     """Past the second step, the walk goes on from a node only with more than this per link."""
     optimizer: Literal["lbfgs", "descent"] = "lbfgs"
     rate: float = 0.1
     """The step of batch descent."""
-    epochs: int = 30
+    epochs: int = 20
     """The most steps, each over all sources."""
 
     def __post_init__(self) -> None:

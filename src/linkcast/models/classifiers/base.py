@@ -47,6 +47,8 @@ class PairClassifier(Model):
     """How many links to learn from, at most."""
     odds: ClassVar[float] = 100
     """How much the non-links may outweigh the links. The true balance would leave little to learn from."""
+    odds_of_labels: ClassVar[float] = 100
+    """The same for given labels, whose non-links are all near misses."""
 
     features: tuple[str, ...] | None = None
     operators: tuple[Literal["hadamard", "mean", "l1", "l2"], ...] = ("hadamard",)
@@ -95,14 +97,14 @@ class PairClassifier(Model):
     def learn(self, graph: Graph, seed: int) -> State:
         folds = _FOLDS_WITH_EMBEDDINGS if set(EMBEDDINGS) & set(self._vector_features) else _FOLDS
         return self._learn(
-            graph, from_splits(graph, self.most_links, folds, np.random.default_rng(seed)), seed
+            graph, from_splits(graph, self.most_links, folds, np.random.default_rng(seed)), self.odds, seed
         )
 
     def learn_from(self, graph: Graph, labels: Labels, seed: int) -> State:
         examples = from_labels(graph, labels.training, self.most_links, np.random.default_rng(seed))
-        return self._learn(graph, [examples], seed)
+        return self._learn(graph, [examples], self.odds_of_labels, seed)
 
-    def _learn(self, graph: Graph, folds: Iterable[Examples], seed: int) -> State:
+    def _learn(self, graph: Graph, folds: Iterable[Examples], odds: float, seed: int) -> State:
         self._require_examples(graph.link_count)
         vectors = {name: self._embed(name, graph, seed) for name in self._vector_features}
         parts, named = [], {}
@@ -130,7 +132,7 @@ class PairClassifier(Model):
 
         scaling = _Scaling.of(counts, others)
         weights = weights / weights[is_link].mean()
-        weights[~is_link] *= min(1, self.odds * is_link.sum() / weights[~is_link].sum())
+        weights[~is_link] *= min(1, odds * is_link.sum() / weights[~is_link].sum())
         with serial_blas:
             learned = self.train(scaling(counts, others), is_link, weights, seed % 2**31)
         return {

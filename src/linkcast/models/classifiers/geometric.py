@@ -50,6 +50,7 @@ class SupportVectorMachine(PairClassifier):
     name = "svm"
     most_links = 1000
     odds = 10
+    odds_of_labels = 1  # where the classes overlap, any more and the margin gives up on the links
 
     kernel: Literal["rbf", "linear"] = "rbf"
     c: float = 1.0
