@@ -52,7 +52,7 @@ def take_census(terrain: Terrain, peers: int) -> Census:
         sharpen(two, norms)
         offer = strongest(two, _ALLOCATION, 1, sources, terrain.known)
         triangles = np.searchsorted(TRIANGLES[:-1], meet(two, one.lists, size)[:, _COUNT]).astype(np.uint8)
-        columns = [triangles, two.lists.sizes, offer.lists.sums(offer.masses[:, _ALLOCATION])]
+        columns: list[Array] = [triangles, two.lists.sizes, offer.lists.sums(offer.masses[:, _ALLOCATION])]
         for lane in (_COSINE, _IN_COSINE)[: 1 + graph.directed]:
             best = strongest(two, lane, peers, sources, terrain.only_itself)
             columns += [best.lists.sizes, best.indices, shades_of(best.masses[:, lane])]

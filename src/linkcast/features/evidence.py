@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkcast.arrays import Floats, Ids
+from linkcast.arrays import Array, Floats, Ids
 from linkcast.features.census import AHEAD, BEHIND, Census
 from linkcast.features.family import Family, Lead, View, Walks, per_node
 from linkcast.features.terrain import SHADES, Terrain, inverse_root, lanes
@@ -115,11 +115,12 @@ def recency(terrain: Terrain, census: Census, beam: int) -> list[Family]:
     rates += [activity(graph, elapsed, half_life) for half_life in _HALF_LIVES]
     around = [terrain.node_sums(rate[terrain.heads]) / d for rate in rates[1:3]]
     # A floor spares the logarithm the range of a dormant node's ever smaller rate.
-    levels = [np.maximum(rate, 0.01) for rate in (*rates, *recent_links, *new_links, *around)]
+    paces: list[Array] = [*rates, *recent_links, *new_links, *around]
+    levels = [np.maximum(pace, 0.01) for pace in paces]
     return [walks, like_recent_picks, per_node(newest, oldest, *levels)]
 
 
-def strength(terrain: Terrain) -> list[Family]:
+def strength(terrain: Terrain, beam: int) -> list[Family]:
     """Walks over heavy, light and repeated links. Weights count by rank, so their unit does not matter."""
     rows, d = terrain.graph.rows, terrain.degree
     repeats = terrain.per_link(np.add, np.ones(len(rows)), 0)
@@ -141,5 +142,15 @@ def strength(terrain: Terrain) -> list[Family]:
     totals = [terrain.node_sums(kind.astype(np.float32)[shades]) for kind in kinds]
     palette = lanes(*kinds, *kinds)
     onward = terrain.step(lanes(*[d**-0.5] * 4, *(inverse_root(it) ** 2 for it in totals)), shades, palette)
-    walks = Walks(terrain, terrain.step(ONES, shades, palette), onward, onward, not terrain.graph.bipartite)
+    walks = Walks(
+        terrain,
+        terrain.step(ONES, shades, palette),
+        onward,
+        onward,
+        two_steps=not terrain.graph.bipartite,
+        two_step_leads={6: 0.7},
+        three_step_leads={6: 0.7} if terrain.graph.bipartite else {},
+        beam=beam,
+        guide=6,
+    )
     return [walks, per_node(*(total / d for total in totals))]

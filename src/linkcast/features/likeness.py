@@ -6,7 +6,7 @@ from linkcast.arrays import Array, Ids, Singles
 from linkcast.features.family import Family, Lead, PerPair, View, Walks, per_node
 from linkcast.features.position import unit_rows
 from linkcast.features.profiles import Profiles
-from linkcast.features.terrain import Terrain, inverse_root
+from linkcast.features.terrain import Terrain, inverse_root, lanes
 from linkcast.graph import Pairs
 from linkcast.kernels.dense import dots
 from linkcast.kernels.lanes import Reach, spread
@@ -14,7 +14,7 @@ from linkcast.kernels.lanes import Reach, spread
 # Beyond these, columns count only through the embedding.
 _MOST_COLUMNS = 16
 _MOST_TERMS_PER_NODE = 200
-_SAMPLED_NODES = 128
+_SAMPLED_NODES = 64
 _ALIKE_WEIGHT = 0.7
 # How many rounds of smoothing the source and the target have had. -1 is the neighbours' mean alone.
 _DEPTHS = ((-1, 0), (0, -1), (1, 1), (0, 2), (2, 0), (2, 2), (1, 4), (4, 1), (4, 4))
@@ -54,36 +54,40 @@ def own_attributes(profiles: Profiles) -> list[Family]:
 
 
 def neighbors_likeness(terrain: Terrain, profiles: Profiles) -> list[Family]:
-    """How alike the ends' surroundings are, and whom the source's look-alikes link to."""
-    links, stay = terrain.smoother(1), 1 / (terrain.degree[:, None] + 1)
-    # Look-alikes count as weak links, which matter where a node has few real ones.
-    peers_of, likeness = profiles.peers.lists, profiles.peers.cosine**3
-    share = _ALIKE_WEIGHT * stay[:, 0] * inverse_root(peers_of.sums(likeness)) ** 2
-    alike = terrain.graph.matrix(peers_of, likeness * share[peers_of.entry_rows])
-    smoothed, current = {0: profiles.embedding}, profiles.embedding
-    for depth in range(1, max(map(max, _DEPTHS)) + 1):
-        around = links @ current
-        current = unit_rows(around + stay * current + alike @ current)
-        if depth == 1:
-            smoothed[-1] = unit_rows(around)
-            affinity = profiles.embedding.T @ around
-        if any(depth in pair for pair in _DEPTHS):
-            smoothed[depth] = current
+    """How alike the ends' surroundings are, and the walks that mix links with look-alikes."""
+    smoothed = _smoothed(terrain, profiles)
     cosines = [_Cosine(smoothed[first], smoothed[second], terrain) for first, second in _DEPTHS]
-
     # Which attributes go with which across links: that need not be like with like.
+    affinity = smoothed[0].T @ smoothed[-1]
     cosines += [_Cosine(unit_rows(smoothed[depth] @ affinity), smoothed[depth], terrain) for depth in (0, 2)]
 
     def measure(pairs: Pairs) -> list[Array]:
         ends = pairs.ends
         return [column for cosine in cosines for column in cosine(*ends)]
 
-    peers = profiles.peers.step(terrain.degree)
+    peers, links = profiles.peers.step(terrain.degree), terrain.step()
+    shared = terrain.step(lanes(*[terrain.degree**-0.5] * 8))
     return [
+        Walks(terrain, peers, shared, peers, two_step_leads={1: 0.6}),
+        Walks(terrain, links, peers, shared, two_step_leads={1: 0.4}),
         PerPair(measure, signed=True),
-        Walks(terrain, peers, terrain.step(), two_step_leads={1: 0.6}),
-        Walks(terrain, terrain.step(), peers, two_step_leads={1: 0.4}),
     ]
+
+
+def _smoothed(terrain: Terrain, profiles: Profiles) -> dict[int, Singles]:
+    """The embedding after each wanted number of rounds of averaging with the neighbours."""
+    links, stay = terrain.smoother(1), 1 / (terrain.degree[:, None] + 1)
+    # Look-alikes count as weak links, which matter where a node has few real ones.
+    peers, likeness = profiles.peers.lists, profiles.peers.cosine**3
+    share = _ALIKE_WEIGHT * stay[:, 0] * inverse_root(peers.sums(likeness)) ** 2
+    mixed = links + terrain.graph.matrix(peers, likeness * share[peers.entry_rows])
+    rows, wanted = profiles.embedding, {depth for pair in _DEPTHS for depth in pair}
+    found = {-1: unit_rows(links @ rows)}
+    for depth in range(max(wanted) + 1):
+        rows = unit_rows(mixed @ rows + stay * rows) if depth else rows
+        if depth in wanted:
+            found[depth] = rows
+    return found
 
 
 class _Cosine:

@@ -50,7 +50,7 @@ def diffusion(terrain: Terrain, scales: int) -> list[Family]:
     walk, stay = terrain.smoother(1), 1 / (terrain.graph.degree[:, None] + 1).astype(np.float32)
     heat = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), (terrain.size, _PROBES))
     directions, loudness, done = [], [], 0
-    for steps in 3 * 4 ** np.arange(scales):
+    for steps in (3 * 4**scale for scale in range(scales)):
         for _ in range(steps - done):
             heat = walk @ heat + stay * heat
         directions.append(unit_rows(heat))

@@ -18,9 +18,9 @@ from linkcast.kernels.select import best_of_each
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_NUMBERS = 40_000_000
-"""The embedding holds about this many at most, so that large graphs get fewer dimensions."""
-_MOST_DIMENSIONS = 512
+_NUMBERS = 2_500_000
+"""The embedding holds about this many, so that large graphs get fewer dimensions."""
+_FEWEST_DIMENSIONS, _MOST_DIMENSIONS = 48, 512
 _SAMPLED_NODES = 10_000
 _PEERS = 24
 _LEAF = 1024
@@ -54,7 +54,9 @@ def profiles_of(graph: Graph) -> Profiles | None:
     rng = np.random.default_rng(0)
     sample = matrix[np.sort(rng.permutation(known)[:_SAMPLED_NODES])]
     mean = sample.mean(0).astype(np.float32)
-    axes = _principal_axes(sample, mean, int(np.clip(_NUMBERS // graph.size // 5, 16, _MOST_DIMENSIONS)), rng)
+    axes = _principal_axes(
+        sample, mean, int(np.clip(_NUMBERS // graph.size, _FEWEST_DIMENSIONS, _MOST_DIMENSIONS)), rng
+    )
     embedding = unit_rows((matrix @ axes - mean @ axes) * described[:, None])
     columns = () if table is None else table.iter_columns()
     quantities = [ranks(column) - 0.5 for column in columns if is_quantity(column)]

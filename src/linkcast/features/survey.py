@@ -35,6 +35,8 @@ GROUPS = {
 }
 """Each group's name, and what it measures in a user's words."""
 
+ATTRIBUTE_GROUPS = ("attributes", "likeness", "surroundings")
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -58,7 +60,7 @@ def possible_groups(graph: Graph, profiles: Profiles | None) -> list[str]:
         "reciprocity": graph.directed,
         "recency": graph.dated,
         "papers": graph.papers is not None,
-        **dict.fromkeys(("attributes", "likeness", "surroundings"), profiles is not None),
+        **dict.fromkeys(ATTRIBUTE_GROUPS, profiles is not None),
     }
     return [group for group in GROUPS if needs.get(group, True)]
 
@@ -84,7 +86,7 @@ class Surveyor:
             "direction": lambda: evidence.direction(terrain, census, plan.beam),
             "reciprocity": lambda: [evidence.LinkBack(terrain, census)],
             "recency": lambda: evidence.recency(terrain, census, plan.beam),
-            "strength": lambda: evidence.strength(terrain),
+            "strength": lambda: evidence.strength(terrain, plan.beam),
         }
         if (papers := graph.papers) is not None:
             builders["papers"] = lambda: authorship(terrain, papers)

@@ -53,7 +53,7 @@ class Terrain:
         return Step(*self.links, self._one_shade if shades is None else shades, palette, leaving)
 
     def smoother(self, loops: int) -> "csr_array":
-        """The whole graph's links over the roots of their ends' degrees, as if each node had so many loops."""
+        """Every link over the roots of its ends' degrees, as if each node had so many loops too."""
         lists, root = self.graph.neighbors, (self.degree + loops) ** -0.5
         return self.graph.matrix(lists, root[lists.entry_rows] * root[lists.indices])
 

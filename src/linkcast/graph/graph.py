@@ -141,6 +141,15 @@ class Graph:
         return self.neighbors.sizes
 
     @cached_property
+    def last_seen(self) -> Floats:
+        """The time of each node's latest row; minus infinity where there is none."""
+        latest = np.full(self.size, -np.inf)
+        if self.rows.time is not None:
+            for end in self.rows.source, self.rows.target:
+                np.maximum.at(latest, end, self.rows.time)
+        return latest
+
+    @cached_property
     def present(self) -> Mask:
         """Nodes known to exist. One that only hidden links mention keeps its number, but is absent."""
         return self.nodes.listed | (self.degree > 0)

@@ -148,7 +148,8 @@ def _strongest(
         for entry in range(first, last):
             slots[barred.indices[entry]] = -1
         slots[sources[row]] = -1
-        count, floor = np.int64(0), 1e-45
+        count: int = np.int64(0)  # type: ignore[assignment]  # a literal 0 would compile every helper twice
+        floor = 1e-45
         for entry in range(np.uint64(reach.indptr[row]), np.uint64(reach.indptr[row + 1])):
             if reach.masses[entry, lane] >= floor:
                 node = reach.indices[entry]

@@ -32,6 +32,7 @@ class Evidence(Flag):
     PATHS = auto()
     """Paths in any direction, a link in reverse among them."""
     ATTRIBUTES = auto()
+    DATES = auto()
 
 
 class Scorer(ABC):

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import polars.selectors as cs
 
-from linkcast.arrays import Csr, Ids
+from linkcast.arrays import Array, Csr, Ids
 from linkcast.features.survey import GROUPS
 from linkcast.graph import Graph, Pairs
 from linkcast.kernels.paths import shared_neighbors, shortest_paths
@@ -14,6 +14,7 @@ _NAMED = 3
 # Further than this a path says little, unless paths are all that the model knows.
 _NEAR = 5
 _LONGEST_VALUE = 30
+_LATELY = 0.8
 _ALIKE, _CONNECTED = (
     ("likeness", "surroundings"),
     ("paths", "similarity", "distance", "position", "diffusion"),
@@ -22,7 +23,7 @@ _ALIKE, _CONNECTED = (
 
 def reasons(scorer: Scorer, pairs: Pairs) -> pl.Series:
     """For each pair the first that holds of: a link in reverse, shared neighbours, similar attributes,
-    a path, the target's popularity."""
+    a path, the target's recent activity, its popularity."""
     graph, evidence = scorer.graph, scorer.evidence
     found = pl.Series("reason", [None], pl.String).new_from_index(0, len(pairs))
     for needs, phrase in (
@@ -30,6 +31,7 @@ def reasons(scorer: Scorer, pairs: Pairs) -> pl.Series:
         (Evidence.PATHS | Evidence.ARROWS, _shared),
         (Evidence.ATTRIBUTES, _alike),
         (Evidence.PATHS | Evidence.ARROWS, _path),
+        (Evidence.DATES, _active),
         (~Evidence(0), _popular),
     ):
         if evidence & needs and found.null_count():
@@ -104,18 +106,29 @@ def _alike(scorer: Scorer, graph: Graph, pairs: Pairs) -> pl.Series | None:
     return _phrase({"led": own + around > np.maximum(sum(paths), 0), "own": own >= around}, text)
 
 
+def _active(scorer: Scorer, graph: Graph, pairs: Pairs) -> pl.Series | None:
+    if graph.clock is None:
+        return None
+    seen = graph.last_seen[pairs.targets]
+    times, which = np.unique(seen, return_inverse=True)
+    lately = _among_targets(graph, graph.last_seen, _LATELY)
+    texts = [
+        f"recently active: last seen {graph.clock.show(time)}" if time >= lately and time > -np.inf else None
+        for time in times
+    ]
+    return pl.Series(texts, dtype=pl.String).gather(which)
+
+
 def _popular(scorer: Scorer, graph: Graph, pairs: Pairs) -> pl.Series:
-    degree = pl.col("degree")
-    text = (
-        pl.when(degree > np.median(graph.degree[graph.targets]))
-        .then(
-            pl.format(
-                "popular: {} link{}", degree, pl.when(degree > 1).then(pl.lit("s")).otherwise(pl.lit(""))
-            )
-        )
-        .otherwise(pl.lit("no close connection"))
-    )
-    return _phrase({"degree": graph.degree[pairs.targets]}, text)
+    popular = pl.col("degree") > max(_among_targets(graph, graph.degree, 0.5), 1)
+    text = pl.when(popular).then(pl.format("popular: {} links", "degree"))
+    return _phrase({"degree": graph.degree[pairs.targets]}, text.otherwise(pl.lit("no close connection")))
+
+
+def _among_targets(graph: Graph, per_node: Array, share: float) -> float:
+    """A quantile over an even sample of the targets, cheap enough to take for every block."""
+    sample = graph.targets[:: max(len(graph.targets) // 1000, 1)]
+    return float(np.quantile(per_node[sample], share, method="lower"))
 
 
 def _joined(graph: Graph, nodes: Ids, separator: str) -> pl.Series:

@@ -11,6 +11,7 @@ from linkcast.graph import Graph
 _SOURCES_AT_FULL_DEPTH = 50_000
 _TRAINING_SOURCES = 30_000
 _MOST_SPLITS = 20
+_FEW_SOURCES = 10_000
 _LINKS_IN_PERIODS = 3_000_000
 _TWO_STEP_WALKS = 4e8
 _WALKS_PER_LINK = 200
@@ -28,6 +29,8 @@ class Budget:
     """How many networks to average."""
     hedge: float
     """The share of the score that a linear model gives."""
+    noise: float
+    """Added to the features in training where links are few, so that none is learned by heart."""
 
 
 def budget_for(graph: Graph, groups: list[str], effort: float) -> Budget:
@@ -63,11 +66,14 @@ def budget_for(graph: Graph, groups: list[str], effort: float) -> Budget:
         splits, hedge = sources / max(sources_per_fold, 1), 0.25 * (graph.link_count < 10_000)
     return Budget(
         plan,
-        depth=int((10 + 20 * rich) * (1.5 if graph.dated else 1)),
+        depth=int(
+            (10 + 20 * rich) * (1.5 if graph.dated or len(graph.sources) < effort * _FEW_SOURCES else 1)
+        ),
         splits=int(np.clip(np.ceil(splits), 1, max(_MOST_SPLITS * min(effort, effort**0.5), 3))),
         sources=sources,
         members=2 if ample else 1,
         hedge=hedge,
+        noise=0.25 if hedge > 0.2 else 0.0,
     )
 
 

@@ -37,7 +37,8 @@ class Auto(Model):
 
     def __post_init__(self) -> None:
         self.require(0.01 <= self.effort <= 100, "effort", "from 0.01 to 100")
-        self.require(set(self.without or ()) < set(GROUPS), "without", f"some of {', '.join(GROUPS)}")
+        optional = [group for group in GROUPS if group != "standing"]
+        self.require(set(self.without or ()) <= set(optional), "without", f"some of {', '.join(optional)}")
 
     def learn(self, graph: Graph, seed: int) -> State:
         if graph.link_count < _FEWEST_LINKS:
@@ -63,7 +64,7 @@ class Auto(Model):
             if gathered is None:
                 return {}
             examples, scaling = gathered
-            return state_of(budget, scaling, *train(examples, budget.members, budget.hedge, rng))
+            return state_of(budget, scaling, *train(examples, budget, rng))
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
         return LearnedScorer(graph, state) if state else RuleOfThumb(graph)

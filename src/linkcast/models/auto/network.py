@@ -132,7 +132,7 @@ class Network(NamedTuple):
 
     @classmethod
     def mean(cls, members: Sequence["Network"], line: Line, share: float) -> "Network":
-        """One wider network whose log-odds are the line's for this share, and the members' mean for the rest."""
+        """One wider network that scores as the line for this share, and as the members' mean for the rest."""
         from scipy.linalg import block_diag
 
         direct, first, first_bias, second, second_bias, last, bias = zip(*members, strict=True)
@@ -152,7 +152,9 @@ class Network(NamedTuple):
 
         These are integrated gradients (Sundararajan, Taly and Yan 2017), so the shares add up.
         """
-        ones = np.ones(len(inputs), np.float32)
+        shares = np.full(len(inputs), 1 / _PATH_POINTS, np.float32)
         points = (np.arange(_PATH_POINTS, dtype=np.float32) + 0.5) / _PATH_POINTS
-        at_wide = sum(self.backward(self.forward(point * inputs)[1], ones)[1] for point in points)
-        return inputs * (self.direct + at_wide / _PATH_POINTS @ self.first.T)
+        at_wide = np.zeros((len(inputs), len(self.second)), np.float32)
+        for point in points:
+            at_wide += self.backward(self.forward(point * inputs)[1], shares)[1]
+        return inputs * (self.direct + at_wide @ self.first.T)

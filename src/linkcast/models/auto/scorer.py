@@ -1,7 +1,7 @@
 """A trained `auto` at work, and its stand-in for graphs too small to learn from."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, fields
+from dataclasses import asdict
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from linkcast.arrays import Floats, Ids, Singles
 from linkcast.candidates import Shortlister
 from linkcast.errors import LinkcastError
 from linkcast.features.profiles import profiles_of
-from linkcast.features.survey import GROUPS, Plan, Survey, Surveyor, possible_groups
+from linkcast.features.survey import ATTRIBUTE_GROUPS, GROUPS, Plan, Survey, Surveyor, possible_groups
 from linkcast.graph import Graph, Pairs, Scored
 from linkcast.kernels.pool import serial_blas
 from linkcast.models.auto.budget import Budget
@@ -21,11 +21,20 @@ from linkcast.models.heuristics.neighbors import ResourceAllocation
 
 _SOURCES_AT_ONCE = 128
 _ROWS_AT_ONCE = 2048
+_MOST = {
+    "cap": 10**5,
+    "peers": 1000,
+    "beam": 5000,
+    "dimensions": 1024,
+    "scales": 6,
+    "depth": 1000,
+    "members": 16,
+}
 
 
 def state_of(budget: Budget, scaling: Scaling, network: Network, losses: Floats) -> State:
-    """What `LearnedScorer` reads back. Groups are kept by their place in `GROUPS`."""
-    plan = asdict(budget.plan) | {"groups": [list(GROUPS).index(group) for group in budget.plan.groups]}
+    """What `LearnedScorer` reads back."""
+    plan = asdict(budget.plan) | {"groups": np.frombuffer(" ".join(budget.plan.groups).encode(), np.uint8)}
     parts = {
         "plan": plan | {"depth": budget.depth, "members": budget.members},
         "scaling": scaling._asdict(),
@@ -45,7 +54,7 @@ class LearnedScorer(Scorer):
         super().__init__(graph, state)
         plan = _plan_of(state)
         with serial_blas:
-            profiles = profiles_of(graph) if "likeness" in plan.groups else None
+            profiles = profiles_of(graph) if set(plan.groups) & set(ATTRIBUTE_GROUPS) else None
             if lacking := set(plan.groups) - set(possible_groups(graph, profiles)):
                 raise LinkcastError(
                     f"This model learned from {GROUPS[min(lacking)]}, which this graph cannot show. "
@@ -58,10 +67,11 @@ class LearnedScorer(Scorer):
         self._network = Network(*(state[f"network/{name}"] for name in Network._fields))
         inputs = len(self._groups)
         shapes = [(inputs,)] * len(self._scaling) + Network.shapes(inputs, int(state["plan/members"]))
-        if [(it.shape, it.dtype) for it in (*self._scaling, *self._network)] != [
-            (it, np.float32) for it in shapes
-        ]:
+        arrays = [*self._scaling, *self._network]
+        if [it.shape for it in arrays] != shapes or any(it.dtype != np.float32 for it in arrays):
             raise LinkcastError("This model learned from other features than this graph has. Fit it again.")
+        if "recency" in plan.groups:
+            self.evidence |= Evidence.DATES
         if profiles is not None:
             self.evidence |= Evidence.ATTRIBUTES
 
@@ -100,13 +110,13 @@ class LearnedScorer(Scorer):
 
 
 def _plan_of(state: State) -> Plan:
-    """The plan, which may come from a file, and so is checked."""
-    numbers = {it.name: int(state[f"plan/{it.name}"]) for it in fields(Plan)[1:]}
-    places = state["plan/groups"].tolist()
-    sizes = [*numbers.values(), int(state["plan/depth"]), int(state["plan/members"])]
-    if not (places and set(places) <= set(range(len(GROUPS))) and all(0 <= size < 1e5 for size in sizes)):
+    """The plan, checked, because it may come from a file and kernels trust it."""
+    groups = tuple(state["plan/groups"].tobytes().decode(errors="replace").split())
+    sizes = {name: int(state[f"plan/{name}"]) for name in _MOST}
+    if not groups or set(groups) - set(GROUPS) or not all(0 < sizes[name] <= _MOST[name] for name in _MOST):
         raise LinkcastError("This model's settings are damaged. Fit it again.")
-    return Plan(tuple(list(GROUPS)[place] for place in places), **numbers)  # type: ignore[arg-type]
+    del sizes["depth"], sizes["members"]
+    return Plan(groups, four_steps=bool(state["plan/four_steps"]), **sizes)
 
 
 class RuleOfThumb(Scorer):

@@ -7,6 +7,7 @@ import numpy as np
 from linkcast import progress
 from linkcast.arrays import Array, Csr, Floats, Singles, offsets_of
 from linkcast.kernels.pool import map_blocks
+from linkcast.models.auto.budget import Budget
 from linkcast.models.auto.examples import Examples
 from linkcast.models.auto.network import Line, Network, Scaling
 
@@ -14,12 +15,13 @@ _EPOCHS = 4
 _BATCH = 64
 _FEWEST_BATCHES = 16
 _LEG = 50
+_NOISE_ROWS = 4096
 _RATE = 0.006
 _DECAY = 0.1
 _WARM_UP = 0.1
 _LOGISTIC = 0.2
 
-_TAIL = 1.0
+_TAIL = 2.0
 
 
 class _Loss:
@@ -64,18 +66,18 @@ class _Loss:
         return slopes, -float(votes @ np.log(shares + np.float32(1e-30)))
 
 
-def train(examples: Examples, members: int, hedge: float, rng: np.random.Generator) -> tuple[Network, Floats]:
-    """The mean of `members` networks as one, and each epoch's softmax loss. The features must be compact.
+def train(examples: Examples, budget: Budget, rng: np.random.Generator) -> tuple[Network, Floats]:
+    """The mean of several networks as one, and each epoch's softmax loss. The features must be compact.
 
-    A share `hedge` of the score comes from a linear model trained apart, which cannot learn single
+    A share of the score comes from a linear model trained apart, which cannot learn single
     nodes by heart and so holds up when the future differs from the past.
     """
+    members, hedge = budget.members, budget.hedge
     loss, inputs = _Loss(examples), examples.features.shape[1]
     networks = [Network.start(inputs, rng) for _ in range(members)]
     line = Line.start(inputs)
-    learners = [
-        _Learner(*start, loss, rng.spawn(1)[0]) for start in [*networks, line][: members + (hedge > 0)]
-    ]
+    starts: list[tuple[Singles, Network | Line]] = [*networks, line] if hedge else [*networks]
+    learners = [_Learner(*start, loss, budget.noise, rng.spawn(1)[0]) for start in starts]
     # Short legs keep the threads evenly busy, the bar moving and an interrupt prompt.
     steps = _EPOCHS * learners[0].batches_per_epoch
     with progress.task("Training", steps) as advance:
@@ -91,7 +93,7 @@ class _Learner:
     """AdamW on batches of sources, for one model whose parts are views of `weights`."""
 
     def __init__(
-        self, weights: Singles, model: Network | Line, loss: _Loss, rng: np.random.Generator
+        self, weights: Singles, model: Network | Line, loss: _Loss, noise: float, rng: np.random.Generator
     ) -> None:
         self._weights, self._model, self._loss = weights, model, loss
         self._mean, self._square = np.zeros_like(weights), np.zeros_like(weights)
@@ -100,16 +102,23 @@ class _Learner:
         self.batches_per_epoch = min(max(self._sources // _BATCH, _FEWEST_BATCHES), self._sources)
         orders = (rng.permutation(self._sources) for _ in range(_EPOCHS))
         self._batches = [batch for order in orders for batch in np.array_split(order, self.batches_per_epoch)]
+        self._rng = rng
+        self._noise = (
+            rng.normal(0, noise, (_NOISE_ROWS, len(model.direct))).astype(np.float32) if noise else None
+        )
         self.losses = np.zeros(_EPOCHS)
 
     def run(self, features: Array, steps: range) -> None:
         for step in steps:
             sources = self._batches[step]
             batch = self._loss.rows.entries(sources)
-            logits, trace = self._model.forward(Scaling.expand(features.take(batch.indices, 0)))
+            inputs = Scaling.expand(features.take(batch.indices, 0))
+            if self._noise is not None:
+                inputs += self._noise.take(self._rng.integers(_NOISE_ROWS, size=len(inputs)), 0)
+            logits, trace = self._model.forward(inputs)
             slopes, value = self._loss.slopes(batch, logits)
             self.losses[step // self.batches_per_epoch] += value / self._sources
-            gradient, _ = self._model.backward(trace, slopes / len(sources))
+            gradient, _ = self._model.backward(trace, slopes / np.float32(len(sources)))
             self._descend(np.concatenate([part.ravel() for part in gradient]), step + 1)
 
     def _descend(self, gradient: Singles, step: int) -> None:
