@@ -10,6 +10,7 @@ import polars as pl
 
 from linkcast import progress
 from linkcast.api.explanation import Explanation
+from linkcast.api.shards import Work, write_shards
 from linkcast.api.text_files import PAGE_SUFFIXES, Where, write_text
 from linkcast.arrays import Floats, Ids, as_ids
 from linkcast.errors import LinkcastError, counted
@@ -19,7 +20,8 @@ from linkcast.graph import Graph, Scored
 from linkcast.graph.nodes import column_of
 from linkcast.io import read, read_pairs
 from linkcast.models import Model, Scorer, resolve
-from linkcast.ranking.blocks import map_top, score_loose, top_overall
+from linkcast.models.base import SECONDS_TO_BEST
+from linkcast.ranking.blocks import map_top, require_room, score_loose, top_overall
 from linkcast.ranking.calibration import Calibration
 from linkcast.ranking.reasons import reasons
 
@@ -27,6 +29,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Tested = tuple[Backtest | None, Calibration | None]
+
+_SOURCES_PER_SHARD = 4096
+_PAIRS_PER_SHARD = 250_000
+_BYTES_PER_ROW = 64
+_BYTES_PER_DETAILED_ROW = 140
 
 
 def fit(
@@ -93,7 +100,12 @@ class Predictor:
 
         The columns are source, target, rank, score and, with `details`, probability and reason.
         """
-        return pl.concat(self.predict_blocks(top, sources=sources, overall=overall, details=details))
+        asked = self._asked(sources, top, overall)
+        if overall is None:
+            per_row = _BYTES_PER_DETAILED_ROW if details else _BYTES_PER_ROW
+            way_out = "Lower top, name fewer sources, or use predict_blocks or predict_shards."
+            require_room(self.scorer, asked, top, per_row, way_out)
+        return pl.concat(self._suggestions(asked, top, overall, details, "Ranking"))
 
     def predict_blocks(
         self,
@@ -104,41 +116,52 @@ class Predictor:
         details: bool = True,
     ) -> Iterator[pl.DataFrame]:
         """As `predict`, a block of sources at a time, so that a large result need not fit in memory."""
-        asked = self._asked(sources, top, overall)
-        if details:
-            self._test()  # here, not in whichever block asks first
+        return self._suggestions(self._asked(sources, top, overall), top, overall, details, "Ranking")
 
-        def table(best: Scored) -> pl.DataFrame:
-            source, target = best.pairs.ends
-            frame = pl.DataFrame(
-                {
-                    "source": self.graph.nodes.ids(source),
-                    "target": self.graph.nodes.ids(target),
-                    "rank": 1 + (best.pairs.places if overall is None else np.arange(len(target))),
-                    "score": best.scores,
-                }
-            )
-            if not details:
-                return frame
-            return frame.with_columns(self.probability(best.scores), reasons(self.scorer, best.pairs))
+    def predict_shards(
+        self,
+        folder: Where,
+        top: int = 10,
+        *,
+        sources: Iterable[Any] | None = None,
+        details: bool = True,
+        cluster: Any = None,
+    ) -> pl.LazyFrame:
+        """As `predict`, into a folder of Parquet files; a second run writes only those that are missing.
 
-        if overall is not None:
-            return iter([table(top_overall(self.scorer, asked, overall, "Ranking"))])
-        if not len(asked):
-            return iter([table(Scored.concat([]))])
-        return map_top(self.scorer, asked, top, table, "Ranking")
+        `cluster` is a Dask scheduler's address, or a `distributed.Client`, whose workers see the folder.
+        """
+        asked = self._asked(sources, top, None)
+        work = Work(
+            lambda block: self._suggestions(asked[block], top, None, details),
+            len(asked),
+            _SOURCES_PER_SHARD,
+            "Ranking",
+            self._identity(details, request=("predict", asked, top, details)),
+        )
+        return write_shards(work, folder, cluster)
 
     def score(self, pairs: Any) -> Floats:
         """A raw score per pair, in order. A name that the graph lacks is scored as a node without links."""
-        return self._score(*read_pairs(pairs, self.graph))
+        return self._score(*self._numbered(*read_pairs(pairs, self.graph)), "Scoring")
 
     def score_table(self, pairs: Any) -> pl.DataFrame:
         """As `score`, as a table of source, target, score and probability."""
-        source, target = read_pairs(pairs, self.graph)
-        scores = self._score(source, target, remarks=True)
-        return pl.DataFrame({"source": source, "target": target, "score": scores}).with_columns(
-            self.probability(scores)
+        names = read_pairs(pairs, self.graph)
+        return self._score_table(*names, self._score(*self._numbered(*names, remarks=True), "Scoring"))
+
+    def score_shards(self, pairs: Any, folder: Where, *, cluster: Any = None) -> pl.LazyFrame:
+        """As `score_table`, into a folder of Parquet files, in the way of `predict_shards`."""
+        first, second = read_pairs(pairs, self.graph)
+        source, target = self._numbered(first, second, remarks=True)
+        work = Work(
+            lambda at: [self._score_table(first[at], second[at], self._score(source[at], target[at]))],
+            len(source),
+            _PAIRS_PER_SHARD,
+            "Scoring",
+            self._identity(True, request=("score", first, second)),
         )
+        return write_shards(work, folder, cluster)
 
     def explain(self, source: Any, target: Any) -> Explanation:
         """Why a pair scores as it does: the paths that join it, and the evidence that moved the score."""
@@ -198,24 +221,69 @@ class Predictor:
             self._tested = run_backtest(self.graph, self.model, self.holdout, self.seed)
         return self._tested
 
-    def _score(self, source_names: pl.Series, target_names: pl.Series, remarks: bool = False) -> Floats:
+    def _identity(self, calibrated: bool, request: object) -> dict[str, object]:
         graph = self.graph
-        source, target = graph.nodes.find(source_names, "source"), graph.nodes.find(target_names, "target")
+        learned = {key: value for key, value in self.scorer.state.items() if key != SECONDS_TO_BEST}
+        return {
+            "graph": (graph.nodes, graph.rows, graph.directed, graph.papers),
+            "model": (self.model.spec, learned),
+            "request": request,
+            "seed, horizon or share of missing links": self.calibration if calibrated else None,
+        }
+
+    def _suggestions(
+        self, asked: Ids, top: int, overall: int | None, details: bool, label: str = ""
+    ) -> Iterator[pl.DataFrame]:
+        def table(best: Scored) -> pl.DataFrame:
+            source, target = best.pairs.ends
+            frame = pl.DataFrame(
+                {
+                    "source": self.graph.nodes.ids(source),
+                    "target": self.graph.nodes.ids(target),
+                    "rank": 1 + (best.pairs.places if overall is None else np.arange(len(target))),
+                    "score": best.scores,
+                }
+            )
+            if not details:
+                return frame
+            return frame.with_columns(self.probability(best.scores), reasons(self.scorer, best.pairs))
+
+        if overall is not None:
+            return iter([table(top_overall(self.scorer, asked, overall, label))])
+        if details:
+            self._test()  # here, not in whichever block asks first
+        if not len(asked):
+            return iter([table(Scored.concat([]))])
+        return map_top(self.scorer, asked, top, table, label)
+
+    def _score_table(self, source: pl.Series, target: pl.Series, scores: Floats) -> pl.DataFrame:
+        table = pl.DataFrame({"source": source, "target": target, "score": scores})
+        return table.with_columns(self.probability(scores))
+
+    def _numbered(self, first: pl.Series, second: pl.Series, remarks: bool = False) -> tuple[Ids, Ids]:
+        """The pairs' ends as nodes of the graph `with_strangers`."""
+        graph = self.graph
+        source, target = graph.nodes.find(first, "source"), graph.nodes.find(second, "target")
         known = (source >= 0) & (target >= 0)
         if remarks and (linked := int(graph.has_link(source[known], target[known]).sum())):
             progress.note(f"Already linked: {counted(linked, 'pair')}.")
-        if known.all():
-            return score_loose(self.scorer, source, target, "Scoring")
+        if not known.all():
+            names = {*first.filter(source < 0).to_list(), *second.filter(target < 0).to_list()}
+            progress.note(
+                f"Not in the graph{' on that side' if graph.bipartite else ''}, so scored as nodes without "
+                f"links: {counted(len(names), 'name')}, such as {min(map(str, names))!r}."
+            )
+            source[source < 0], target[target < 0] = graph.size, graph.size + 1
+            _ = self._scorer_of_strangers  # built here once, not by every block or worker that needs it
+        return source, target
 
-        names = {*source_names.filter(source < 0).to_list(), *target_names.filter(target < 0).to_list()}
-        progress.note(
-            f"Not in the graph{' on that side' if graph.bipartite else ''}, so scored as nodes without links: "
-            f"{counted(len(names), 'name')}, such as {min(map(str, names))!r}."
-        )
-        source[source < 0], target[target < 0] = graph.size, graph.size + 1
+    def _score(self, source: Ids, target: Ids, label: str = "") -> Floats:
+        known = np.maximum(source, target) < self.graph.size
+        if known.all():
+            return score_loose(self.scorer, source, target, label)
         scores = np.empty(len(source))
         for scorer, chosen in (self.scorer, known), (self._scorer_of_strangers, ~known):
-            scores[chosen] = score_loose(scorer, source[chosen], target[chosen], "Scoring")
+            scores[chosen] = score_loose(scorer, source[chosen], target[chosen], label)
         return scores
 
     @cached_property

@@ -7,8 +7,8 @@ from typer import Option
 
 from linkcast.cli.flags import ModelFlags, Out, RunFlags
 from linkcast.cli.graph_flags import GraphFlags
-from linkcast.cli.predict import say_probability
-from linkcast.cli.terminal import deliver
+from linkcast.cli.predict import Cluster, Shards, check_shard_flags, say_probability
+from linkcast.cli.terminal import deliver, say
 
 
 def score(
@@ -17,6 +17,8 @@ def score(
     run: RunFlags,
     pairs: Annotated[Path, Option(help="A table of the pairs to score.", show_default=False)],
     out: Out = None,
+    shards: Shards = None,
+    cluster: Cluster = None,
 ) -> None:
     """Score the given pairs, a row for each, in their order."""
     import polars as pl
@@ -25,8 +27,13 @@ def score(
 
     if out is not None:
         check_output(out, [*flags.inputs, pairs])
+    check_shard_flags(shards, cluster, out)
     graph, fitted = model.open(flags, run)
     source, target = read_pairs(pairs, graph)
-    predictor = fitted()
-    deliver([predictor.score_table(pl.DataFrame({"source": source, "target": target}))], out, graph)
+    predictor, table = fitted(), pl.DataFrame({"source": source, "target": target})
+    if shards is None:
+        deliver([predictor.score_table(table)], out, graph)
+    else:
+        predictor.score_shards(table, shards, cluster=cluster)
+        say(f"Wrote {shards}.")
     say_probability(predictor)

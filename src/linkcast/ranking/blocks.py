@@ -8,12 +8,15 @@ import numpy as np
 from linkcast.arrays import Array, Floats, Ids, pack, run_starts
 from linkcast.graph import Pairs, Scored
 from linkcast.kernels.pool import cut, map_blocks
+from linkcast.memory import fits, require_memory
 from linkcast.models.base import Scorer, checked
 
 Result = TypeVar("Result")
 
 _ROWS_PER_BLOCK = 500_000
 _FIRST_ASK = 16
+_BYTES_PER_BEST_LINK = 250
+_SAMPLED_SOURCES = 4, 200
 
 
 def score_pairs(scorer: Scorer, pairs: Pairs, label: str = "") -> Floats:
@@ -47,11 +50,28 @@ def top_targets(scorer: Scorer, sources: Ids, k: int, label: str = "") -> Scored
     return Scored.concat(map_top(scorer, sources, k, lambda block: block, label))
 
 
+def require_room(
+    scorer: Scorer, sources: Ids, k: int, bytes_per_row: int, way_out: str, most: float = np.inf
+) -> None:
+    """Refuse to hold the top `k` of all these sources, or `most` of those rows, where they cannot fit."""
+    k = max(1, min(k, len(scorer.graph.targets)))
+    if fits(bytes_per_row * min(len(sources) * k, most)):
+        return
+    # Lists are often far shorter than allowed, as when a model reaches two steps only.
+    size = min(np.clip(4 * _ROWS_PER_BLOCK // k, *_SAMPLED_SOURCES), len(sources))
+    sample = np.random.default_rng(0).choice(sources, size, replace=False)
+    listed = sum(map_top(scorer, sample, k, lambda block: len(block.scores)))
+    rows = int(min(listed * len(sources) / size, most))
+    require_memory(bytes_per_row * rows, f"Holding {rows:,} suggestions", way_out)
+
+
 def top_overall(scorer: Scorer, sources: Ids, count: int, label: str = "") -> Scored:
     """The `count` best links from any of `sources`, best first, each a group of its own.
 
     Every source is asked for a few; only those whose last answer still made the list are asked for more.
     """
+    way_out = "Lower --overall, or ask for each node's --top, which is written as it is found."
+    require_room(scorer, sources, count, _BYTES_PER_BEST_LINK, way_out, most=count)
     best = _singles(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
     k = min(count, _FIRST_ASK)
     while len(sources):

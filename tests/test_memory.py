@@ -1,0 +1,40 @@
+"""Work that cannot fit is refused, and work that only sounds large is not."""
+
+import pytest
+from toys import numbered
+
+import linkcast as lc
+from linkcast import memory
+
+RING = numbered(5000, [(node, (node + 1) % 5000) for node in range(5000)])
+
+
+@pytest.fixture
+def little_memory(monkeypatch):
+    monkeypatch.setattr(memory, "free_memory", lambda: 100_000_000)
+
+
+@pytest.mark.usefixtures("little_memory")
+@pytest.mark.parametrize(
+    ("request_", "setting"), [({"top": 10**9}, "top"), ({"overall": 10**7}, "--overall")]
+)
+def test_too_many_rows_are_refused_with_the_estimate_and_the_setting(request_, setting):
+    with pytest.raises(
+        lc.LinkcastError, match=rf"about \d\.\d GB of memory, and 100 MB is free. Lower {setting}"
+    ):
+        lc.fit(RING, "popularity").predict(**request_, details=False)
+
+
+@pytest.mark.usefixtures("little_memory")
+def test_short_lists_are_given_however_many_rows_were_allowed():
+    model = lc.fit(RING, "jaccard")
+    assert len(model.predict(10**9, details=False)) == 10_000
+    assert len(model.predict(overall=10**12, details=False)) == 5000
+
+
+def test_a_container_s_limit_counts(tmp_path, monkeypatch):
+    monkeypatch.setattr(memory, "_LIMITS", [tmp_path / "memory.max"])
+    (tmp_path / "memory.max").write_text("max\n")
+    assert memory.free_memory() > 0
+    (tmp_path / "memory.max").write_text("1000\n")
+    assert memory.free_memory() == 0
