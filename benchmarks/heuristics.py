@@ -1,4 +1,4 @@
-"""Heuristics on a million links, against NetworKit, sparse_dot_topn and blockwise SciPy. From `fit` to result."""
+"""Heuristics on a million links, from `fit` to result, against NetworKit, sparse_dot_topn and SciPy."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor

@@ -1,6 +1,5 @@
 """Everything that reaches the terminal: results on stdout; progress and remarks on stderr."""
 
-import re
 import sys
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from linkcast.progress import Advance, Watcher
+from linkcast.text import UNPRINTABLE
 
 if TYPE_CHECKING:
     import polars as pl
@@ -22,14 +22,12 @@ if TYPE_CHECKING:
 
 _stdout = Console(highlight=False, markup=False, emoji=False)
 _stderr = Console(stderr=True, highlight=False, markup=False, emoji=False)
-# Control characters, and those that reverse the direction of the text after them.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MOST_ROWS_SHOWN = 60
 
 
 def inert(text: object) -> str:
     """Users' text, unable to move the cursor or change colours."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def say(message: str, style: str = "") -> None:

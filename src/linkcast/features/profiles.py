@@ -84,7 +84,9 @@ def _principal_axes(sample: "csr_array", mean: Array, most: int, rng: np.random.
             projected = sample @ basis - mean @ basis
             basis, _ = np.linalg.qr(sample.T @ projected - np.outer(mean, projected.sum(0)))
     projected = sample @ basis - mean @ basis
-    return basis @ np.linalg.eigh(projected.T @ projected)[1][:, ::-1]
+    axes = basis @ np.linalg.eigh(projected.T @ projected)[1][:, ::-1]
+    # An axis's sign is arbitrary; fixing it lets a saved model read a newer graph's axes alike.
+    return axes * np.where((axes**3).sum(0) < 0, np.float32(-1), np.float32(1))
 
 
 def _look_alikes(embedding: Singles, nodes: Array, rng: np.random.Generator) -> Peers:

@@ -15,12 +15,11 @@ if TYPE_CHECKING:
 
 
 def array_of_tensor(tensor: Any) -> Any:
-    import torch
     from scipy.sparse import coo_array
 
     tensor = tensor.detach().cpu()
-    tensor = tensor.float() if tensor.dtype in (torch.bfloat16, torch.float16) else tensor
-    if tensor.layout == torch.strided:
+    tensor = tensor.float() if tensor.is_floating_point() and tensor.element_size() < 4 else tensor
+    if str(tensor.layout) == "torch.strided":
         return tensor.numpy()
     tensor = tensor.to_sparse_coo().coalesce()
     return coo_array((tensor.values().numpy(), tuple(tensor.indices().numpy())), tuple(tensor.shape))

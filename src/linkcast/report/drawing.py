@@ -2,7 +2,6 @@
 
 import base64
 import io
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +13,8 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from linkcast.text import UNPRINTABLE
 
 INK, MUTED, FAINT, ACCENT, CONTRAST = "#1c2430", "#5d6878", "#e3e7ed", "#2563c9", "#d9660b"
 COLORS = (
@@ -48,8 +49,6 @@ _STYLE: Any = {
     "legend.frameon": False,
     "lines.linewidth": 1.8,
 }
-# Control characters are illegal in SVG; the others reverse the direction of the text after them.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 class _NotebookFigure(Figure):
@@ -73,7 +72,7 @@ def drawing(width: float = 4.8, height: float = 3.3) -> Iterator[Figure]:
 
 def short(name: str, most: int = 28) -> str:
     """A user's name, printable and of a length that fits. The end stays, since names often differ there."""
-    name = _UNPRINTABLE.sub("\ufffd", name)
+    name = UNPRINTABLE.sub("\ufffd", name)
     return name if len(name) <= most else f"{name[: most // 2]}…{name[len(name) - (most - 1) // 2 :]}"
 
 

@@ -34,7 +34,9 @@ def calibration_figure(backtest: Backtest) -> Figure:
         axes, end = figure.subplots(), min(1.12 * max(*promised, *observed, 1e-6), 1.02)
         axes.plot([0, end], [0, end], color=MUTED, linestyle=":", label="promise kept exactly")
         axes.plot(promised, observed, "o-", color=ACCENT, label="suggestions, in groups")
-        axes.set(xlabel="probability given", ylabel="share that was right", xlim=(0, end), ylim=(0, end))
+        axes.set(
+            xlabel="fitted chance of a hidden link", ylabel="share that was one", xlim=(0, end), ylim=(0, end)
+        )
         for axis in axes.xaxis, axes.yaxis:
             axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
             axis.set_major_formatter(lambda value, _: f"{100 * value:g}%")
