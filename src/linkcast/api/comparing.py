@@ -17,7 +17,7 @@ from linkcast.evaluation.hiding import Ends, Hiding, Moment
 from linkcast.evaluation.protocols import LabelsName, Protocol
 from linkcast.evaluation.trial import ProtocolName, Trial
 from linkcast.evaluation.trial_file import trials_of
-from linkcast.evaluation.tuning import TRIALS, Tuned
+from linkcast.evaluation.tuning import TRIALS, Tuned, mirroring
 from linkcast.graph import Graph
 from linkcast.graph.reduction import Reduction
 from linkcast.io import read, read_pairs
@@ -92,10 +92,7 @@ def compare(
             )
     top, metric = settle(trials[0], top, metric)
     if tune is not False:
-        # Validation mirrors the test: the same protocol, metric and kind of split.
-        # Few nodes close three triangles in a short period, so two-hop holds out more.
-        share = 0.4 if trials[0].protocol == "two-hop" else None
-        inner = Protocol(trials[0].protocol, Hiding(at_random=trials[0].period is None, test_share=share))
+        inner = mirroring(trials[0])
         count = TRIALS if tune is True else tune
         entrants = {name: Tuned(it, count, inner, top, metric) for name, it in entrants.items()}
     for note in trials[0].notes:

@@ -33,6 +33,8 @@ class Protocol:
     labels: LabelsName = "past"
     sample: int | None = None
     """The most sources to test, or for `hard` the most links."""
+    every_source: bool = False
+    """Under `two-hop`, test all sources rather than a fifth: for validation, which keeps none for labels."""
 
     def __post_init__(self) -> None:
         for what, value, known in ("protocol", self.name, ProtocolName), ("labels", self.labels, LabelsName):
@@ -160,7 +162,7 @@ class Protocol:
         chosen = rng.permutation(active)[: self.sample or _MOST_SOURCES["two-hop"]]
         if self.sample is None:
             chosen = chosen[np.cumsum(candidates[chosen]) <= _MOST_TWO_HOP_PAIRS]
-        fifth = max(len(chosen) // 5, 1)
+        fifth = len(chosen) if self.every_source else max(len(chosen) // 5, 1)
         tested, validating, training = (np.sort(possible[it]) for it in np.split(chosen, [fifth, 2 * fifth]))
 
         def labelled(sources: Ids, unseen: Ids) -> Labelled:

@@ -9,6 +9,7 @@ import numpy as np
 from linkcast import progress
 from linkcast.errors import LinkcastError
 from linkcast.evaluation.contest import Contest, run_models, settle
+from linkcast.evaluation.hiding import Hiding
 from linkcast.evaluation.protocols import Protocol
 from linkcast.evaluation.trial import Trial
 from linkcast.graph import Clock, Graph
@@ -69,6 +70,15 @@ def choices(model: Model, graph: Graph) -> dict[str, list[Any]]:
     offered |= getattr(model, "choices", {})
     free = [it.name for it in fields(model) if it.name in offered and getattr(model, it.name) == it.default]
     return {name: list(offered[name]) for name in free}
+
+
+def mirroring(test: Trial) -> Protocol:
+    """Validation like a test: the same protocol and kind of split."""
+    hiding = Hiding(at_random=test.period is None)
+    if test.protocol != "two-hop":
+        return Protocol(test.protocol, hiding)
+    # Few nodes close three triangles in a short period, so more is held out.
+    return Protocol("two-hop", replace(hiding, test_share=0.4), sample=1500, every_source=True)
 
 
 @dataclass(frozen=True)
