@@ -6,8 +6,9 @@ import numpy as np
 
 from linkcast.arrays import Csr, Floats, Ids
 from linkcast.kernels import scratch
+from linkcast.kernels.integers import node_index, signed, unsigned
 from linkcast.kernels.jit import helper, kernel
-from linkcast.kernels.select import Barred, Best, admit, bar, clear_barred, close
+from linkcast.kernels.select import LEAST_SCORE, Barred, Best, admit, bar, close, fill_row
 
 
 class Surfer(NamedTuple):
@@ -38,21 +39,15 @@ def _space(size: int) -> _Space:
 
 @helper
 def _surf(surfer: Surfer, space: _Space, source: int) -> int:
-    """Leave the source's score for every node in `visits`; returns how many nodes were touched."""
+    """Leave the source's score for every node in `visits`; returns how many nodes were touched.
+
+    The source counts as visited only when the walk comes back, so the scores depend on its links alone.
+    """
     indptr, indices = surfer.links
     visits, waiting, touched, queue = space
-    visits[source] = waiting[source] = 1.0
-    touched[0], count, lost = source, 1, 0.0
-    rounds = 0
-    while True:
-        queued = 0
-        for i in range(count):
-            # The first two steps are always taken, or a hub and its neighbours would reach nobody.
-            queue[queued] = node = touched[i]
-            queued += waiting[node] > (surfer.limit[node] if rounds > 1 else 0.0)
-        if not queued:
-            break
-        rounds += 1
+    queue[0], waiting[source] = source, 1.0
+    queued, count, rounds, lost = 1, 0, 0, 0.0
+    while queued:
         for i in range(queued):
             node = queue[i]
             onward, waiting[node] = (1 - surfer.restart) * waiting[node], 0
@@ -60,18 +55,23 @@ def _surf(surfer: Surfer, space: _Space, source: int) -> int:
                 lost += onward
                 continue
             share = onward / surfer.strength[node]
-            for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
-                end = np.uint32(indices[entry])
+            for entry in range(unsigned(indptr[node]), unsigned(indptr[node + 1])):
+                end = node_index(indices[entry])
                 mass = max(share * surfer.weights[entry] if len(surfer.weights) else share, 1e-300)
                 touched[count] = end
                 count += visits[end] == 0
                 visits[end] += mass
                 waiting[end] += mass
+        queued, rounds = 0, rounds + 1
+        for i in range(count):
+            # The first two steps are always taken, or a hub and its neighbours would reach nobody.
+            queue[queued] = node = touched[i]
+            queued += waiting[node] > (surfer.limit[node] if rounds > 1 else 0.0)
     # Restarting at dead ends repeats the same walk, so it only scales the result.
     scale = surfer.restart / (1 - lost)
     for i in range(count):
         node = touched[i]
-        back = surfer.strength[source] / surfer.strength[node] if surfer.both_ways and node != source else 0.0
+        back = surfer.strength[source] / surfer.strength[node] if surfer.both_ways else 0.0
         visits[node] *= scale * (1 + back)
         waiting[node] = 0
     return count
@@ -91,8 +91,8 @@ def _score(surfer: Surfer, space: _Space, sources: Ids, targets: Csr, scores: Fl
 def _top(surfer: Surfer, space: _Space, barred: Barred, sources: Ids, best: Best) -> None:
     for row in range(len(sources)):
         touched = _surf(surfer, space, sources[row])
-        clear_barred(barred, np.int64(sources[row]), space.visits)
-        count, floor = np.int64(0), 5e-324
+        fill_row(barred.known, signed(sources[row]), space.visits, 0.0)
+        count, floor = signed(0), LEAST_SCORE
         for i in range(touched):
             target = space.touched[i]
             score, space.visits[target] = space.visits[target], 0
@@ -109,6 +109,7 @@ def score_pagerank(surfer: Surfer, sources: Ids, targets: Csr) -> Floats:
 
 
 def top_pagerank(surfer: Surfer, barred: Barred, sources: Ids, k: int) -> tuple[Csr, Floats]:
+    """Each source's `k` most visited targets, which may include itself."""
     best = Best.room(len(sources), k)
     _top(surfer, _space(len(surfer.limit)), barred, sources, best)
     return best.filled()

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkcast.arrays import Csr, Floats, Ids, Offsets
+from linkcast.arrays import Csr, Floats, Ids, Mask, Offsets
 from linkcast.kernels import scratch
+from linkcast.kernels.integers import signed
 from linkcast.kernels.jit import helper, kernel
 from linkcast.kernels.lookup import find
 from linkcast.kernels.select import Barred, Best, admit, close
@@ -38,7 +39,7 @@ def _widen(search: _Search, other: _Search, head: int, tail: int) -> tuple[int, 
                 search.parent[end], search.queue[tail] = node + 1, end
                 tail += 1
                 if other.parent[end]:
-                    return tail, work, np.int64(end)
+                    return tail, work, signed(end)
                 work += indptr[end + 1] - indptr[end]
     return tail, work, -1
 
@@ -106,16 +107,24 @@ def shortest_paths(
 
 
 @kernel
-def _nearest(out: _Search, nobody: _Search, barred: Barred, sources: Ids, best: Best) -> None:
+def _nearest(out: _Search, is_target: Mask, sources: Ids, best: Best) -> None:
+    indptr, indices = out.links
     for row in range(len(sources)):
         head, tail, _ = _begin(out, sources[row])
-        count, steps = np.int64(0), 0
+        count, steps = signed(0), 0
         while head < tail and count < best.k:
-            head, (tail, _, _) = tail, _widen(out, nobody, head, tail)
-            steps += 1
-            for i in range(head, tail if steps > 1 else head):
-                if barred.is_target[out.queue[i]]:
-                    count = admit(best, row, count, out.queue[i], 1 / steps)
+            level, head, steps = range(head, tail), tail, steps + 1
+            for i in level:
+                node, offered = out.queue[i], 0
+                for entry in range(indptr[node], indptr[node + 1]):
+                    end = indices[entry]
+                    if not out.parent[end]:
+                        out.parent[end], out.queue[tail] = node + 1, end
+                        tail += 1
+                        if steps > 1 and is_target[end]:
+                            count, offered = admit(best, row, count, end, 1 / steps), offered + 1
+                            if offered == best.k:  # the rest of a hub's list would lose the tie
+                                break
         close(best, row, count)
         _forget(out, tail)
 
@@ -123,7 +132,7 @@ def _nearest(out: _Search, nobody: _Search, barred: Barred, sources: Ids, best: 
 def nearest(barred: Barred, sources: Ids, k: int) -> tuple[Csr, Floats]:
     """The `k` nearest targets beyond each source's known links, scored by one over their distance."""
     best = Best.room(len(sources), k)
-    _nearest(_search(barred.known, 0), _search(barred.known, 1), barred, sources, best)
+    _nearest(_search(barred.known, 0), barred.is_target, sources, best)
     return best.filled()
 
 

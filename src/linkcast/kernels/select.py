@@ -5,7 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from linkcast.arrays import Csr, Floats, Ids, Offsets
+from linkcast.kernels.integers import signed
 from linkcast.kernels.jit import helper, kernel
+
+LEAST_SCORE = 1e-305
+"""Below any sum over walks, and above 0."""
 
 
 class Best(NamedTuple):
@@ -74,6 +78,12 @@ def admit(best: Best, row: int, count: int, node: int, score: float) -> int:
 
 
 @helper
+def would_admit(best: Best, row: int, count: int, node: int, score: float) -> bool:
+    root = best.indptr[row]
+    return count < best.k or _worse(best.scores[root], best.nodes[root], score, node)
+
+
+@helper
 def bar(best: Best, row: int, count: int, least: float) -> float:
     """The score below which `admit` is not worth calling."""
     return best.scores[best.indptr[row]] if count == best.k else least
@@ -91,17 +101,16 @@ def close(best: Best, row: int, count: int) -> None:
 
 
 @helper
-def clear_barred(barred: Barred, source: int, totals: Floats) -> None:
-    """Zero the totals of the source and its known links."""
-    totals[source] = 0
-    for entry in range(barred.known.indptr[source], barred.known.indptr[source + 1]):
-        totals[barred.known.indices[entry]] = 0
+def fill_row(lists: Csr, row: int, totals: Floats, value: float) -> None:
+    """Set the totals of one row's nodes, such as a source's known links."""
+    for entry in range(lists.indptr[row], lists.indptr[row + 1]):
+        totals[lists.indices[entry]] = value
 
 
 @kernel
 def _best_of_each(lists: Csr, scores: Floats, best: Best) -> None:
     for row in range(len(lists.indptr) - 1):
-        count, floor = np.int64(0), -np.inf
+        count, floor = signed(0), -np.inf
         for entry in range(lists.indptr[row], lists.indptr[row + 1]):
             if scores[entry] >= floor:
                 count = admit(best, row, count, lists.indices[entry], scores[entry])

@@ -5,11 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from linkcast.arrays import Array, Floats, Ids
+from linkcast.arrays import Array, Csr, Floats, Ids
 from linkcast.candidates import by_degree, leading
 from linkcast.graph import Graph, Pairs, Scored
 from linkcast.kernels.paths import shared_neighbors
+from linkcast.kernels.walks import Links
 from linkcast.models.base import Evidence, Model, Scorer, State, top_of
+from linkcast.models.heuristics.twins import top_by_twins
 
 
 class Popularity(Model):
@@ -58,7 +60,9 @@ class _DegreeScorer(Scorer):
         return self._combine(self.graph.degree[source], self.graph.degree[target]).astype(np.float64)
 
     def top(self, sources: Ids, k: int) -> Scored:
-        pairs = leading(self.graph, self._order, sources, self._depth(sources, k))
+        return self._best(leading(self.graph, self._order, sources, self._depth(sources, k)), k)
+
+    def _best(self, pairs: Pairs, k: int) -> Scored:
         scored = Scored(pairs, self.score(pairs))
         return top_of(scored.where(scored.scores > 0), k)
 
@@ -75,6 +79,17 @@ class _UnionScorer(_DegreeScorer):
         lists = self.graph.neighbors
         common, _ = shared_neighbors(lists, lists, self.graph.degree, pairs.sources, pairs.lists)
         return super().score(pairs) - common
+
+    def top(self, sources: Ids, k: int) -> Scored:
+        if self.graph.directed:  # where the same neighbours need not mean the same known links
+            return super().top(sources, k)
+        return top_by_twins(Links(self.graph.neighbors, np.empty(0)), self._top_with_self, sources, k)
+
+    def _top_with_self(self, sources: Ids, k: int) -> tuple[Csr, Floats]:
+        indptr, others = leading(self.graph, self._order, sources, self._depth(sources, k)).lists
+        pairs = Pairs(sources, indptr + np.arange(len(indptr)), np.insert(others, indptr[:-1], sources))
+        best = self._best(pairs.where(self.graph.is_target[pairs.targets]), k)
+        return best.pairs.lists, best.scores
 
     def _depth(self, sources: Ids, k: int) -> Array:
         """Overlap costs a target at most the source's degree, and only within two steps of it."""

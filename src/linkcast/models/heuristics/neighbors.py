@@ -5,11 +5,15 @@ neighbour z lies on a path u → z → v, and d counts distinct neighbours in ei
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
-from linkcast.arrays import Floats, Offsets
-from linkcast.kernels.walks import Divisor
+from linkcast.arrays import Floats, Ids, Offsets
+from linkcast.graph import Graph, Pairs, Scored
+from linkcast.kernels.two_steps import Divisor, Ratio, TwoSteps, hubs_of, score_two_steps, top_two_steps
+from linkcast.kernels.walks import Links
+from linkcast.models.base import Evidence, Scorer, State
 from linkcast.models.heuristics.walks import WalkSum
 
 
@@ -17,6 +21,31 @@ from linkcast.models.heuristics.walks import WalkSum
 class _TwoStep(WalkSum):
     # Nodes of different sides share no neighbour, so every score would be zero.
     kinds = ("undirected", "directed")
+    divisor: ClassVar[Divisor] = Divisor.ONE
+
+    def scorer(self, graph: Graph, state: State) -> Scorer:
+        forward, backward = self.links(graph)
+        through = self.through(np.maximum(graph.degree, 1))
+        ratio = Ratio(int(self.divisor), graph.neighbors, not graph.directed and not len(forward.weights))
+        walks = TwoSteps(forward, through, ratio, hubs_of(forward, through, ratio))
+        return _TwoStepScorer(graph, walks, backward)
+
+
+class _TwoStepScorer(Scorer):
+    evidence = Evidence.ARROWS
+    block_pairs = 100_000
+    block_sources = 4000
+
+    def __init__(self, graph: Graph, walks: TwoSteps, backward: Links) -> None:
+        super().__init__(graph)
+        self._walks, self._backward = walks, backward
+
+    def score(self, pairs: Pairs) -> Floats:
+        return score_two_steps(self._walks, self._backward, pairs.sources, pairs.lists)
+
+    def top(self, sources: Ids, k: int) -> Scored:
+        lists, scores = top_two_steps(self._walks, sources, k)
+        return Scored(Pairs(sources, *lists), scores)
 
 
 class CommonNeighbors(_TwoStep):

@@ -1,14 +1,15 @@
 """Rooted PageRank."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from linkcast.arrays import Floats, Ids
-from linkcast.graph import Graph, Pairs, Scored
+from linkcast.graph import Graph
 from linkcast.kernels.pagerank import Surfer, score_pagerank, top_pagerank
-from linkcast.kernels.select import Barred
-from linkcast.models.base import Evidence, Scorer, State
+from linkcast.kernels.walks import Links
+from linkcast.models.base import Scorer, State
+from linkcast.models.heuristics.twins import WalkScorer
 from linkcast.models.heuristics.walks import Weighable
 
 
@@ -37,21 +38,5 @@ class RootedPageRank(Weighable):
         surfer = Surfer(
             links, weights, strength.astype(float), limit, float(self.restart), not graph.directed
         )
-        return _PageRankScorer(graph, surfer)
-
-
-class _PageRankScorer(Scorer):
-    evidence = Evidence.ARROWS
-    block_pairs = 1000
-
-    def __init__(self, graph: Graph, surfer: Surfer) -> None:
-        super().__init__(graph)
-        self._surfer = surfer
-
-    def score(self, pairs: Pairs) -> Floats:
-        return score_pagerank(self._surfer, pairs.sources, pairs.lists)
-
-    def top(self, sources: Ids, k: int) -> Scored:
-        barred = Barred(self.graph.successors, self.graph.is_target)
-        lists, scores = top_pagerank(self._surfer, barred, sources, k)
-        return Scored(Pairs(sources, *lists), scores)
+        score, top = partial(score_pagerank, surfer), partial(top_pagerank, surfer)
+        return WalkScorer(graph, Links(links, weights), score, top, block_pairs=1000)
