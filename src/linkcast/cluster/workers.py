@@ -21,7 +21,9 @@ def connected(cluster: Any) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
-        raise LinkcastError("A cluster needs Dask: pip install 'linkcast[cluster]'.") from None
+        raise LinkcastError(
+            'A cluster needs Dask. In your clone of linkcast, run: pip install ".[cluster]"'
+        ) from None
 
     if isinstance(cluster, Client):
         yield cluster
