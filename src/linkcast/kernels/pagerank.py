@@ -6,15 +6,19 @@ import numpy as np
 
 from linkcast.arrays import Csr, Floats, Ids
 from linkcast.kernels import scratch
-from linkcast.kernels.integers import node_index, signed, unsigned
+from linkcast.kernels.integers import signed
 from linkcast.kernels.jit import helper, kernel
 from linkcast.kernels.select import LEAST_SCORE, Barred, Best, admit, bar, close, fill_row
+from linkcast.kernels.walks import Links, list_touched, push
+
+# Stands for no mass, since `push` takes a node with none for a new one.
+_TOUCHED = 1e-300
 
 
 class Surfer(NamedTuple):
     links: Csr
     weights: Floats
-    """Empty when every link weighs 1."""
+    """Empty when every link weighs 1; else none is below `walks.SMALLEST`."""
     strength: Floats
     """The summed weight of each node's links."""
     limit: Floats
@@ -38,49 +42,50 @@ def _space(size: int) -> _Space:
 
 
 @helper
+def _share(surfer: Surfer, node: int, mass: float) -> float:
+    """What goes on along each unit of a node's weight: never so little that the least weight makes it 0."""
+    return max((1 - surfer.restart) * mass / surfer.strength[node], 1e-160)
+
+
+@helper
 def _surf(surfer: Surfer, space: _Space, source: int) -> int:
     """Leave the source's score for every node in `visits`; returns how many nodes were touched.
 
     The source counts as visited only when the walk comes back, so the scores depend on its links alone.
     """
-    indptr, indices = surfer.links
+    links = Links(surfer.links, surfer.weights)
     visits, waiting, touched, queue = space
-    queue[0], waiting[source] = source, 1.0
-    queued, count, rounds, lost = 1, 0, 0, 0.0
-    while queued:
-        for i in range(queued):
-            node = queue[i]
-            onward, waiting[node] = (1 - surfer.restart) * waiting[node], 0
-            if indptr[node] == indptr[node + 1]:
-                lost += onward
-                continue
-            share = onward / surfer.strength[node]
-            for entry in range(unsigned(indptr[node]), unsigned(indptr[node + 1])):
-                end = node_index(indices[entry])
-                mass = max(share * surfer.weights[entry] if len(surfer.weights) else share, 1e-300)
-                touched[count] = end
-                count += visits[end] == 0
-                visits[end] += mass
-                waiting[end] += mass
-        queued, rounds = 0, rounds + 1
+    count = push(links, source, _share(surfer, source, 1.0), waiting, touched, signed(0))
+    least, lost = 0.0, 0.0
+    while True:
+        count, queued = list_touched(links, waiting, touched, count), 0
         for i in range(count):
-            # The first two steps are always taken, or a hub and its neighbours would reach nobody.
             queue[queued] = node = touched[i]
-            queued += waiting[node] > (surfer.limit[node] if rounds > 1 else 0.0)
+            queued += waiting[node] > least * surfer.limit[node]
+        if not queued:
+            break
+        least = 1.0  # the second step was taken in any case, or a hub and its neighbours would reach nobody
+        for i in range(queued):
+            node = signed(queue[i])
+            mass, waiting[node] = waiting[node], _TOUCHED
+            visits[node] += mass
+            if surfer.strength[node]:
+                count = push(links, node, _share(surfer, node, mass), waiting, touched, count)
+            else:
+                lost += (1 - surfer.restart) * mass
     # Restarting at dead ends repeats the same walk, so it only scales the result.
     scale = surfer.restart / (1 - lost)
     for i in range(count):
         node = touched[i]
         back = surfer.strength[source] / surfer.strength[node] if surfer.both_ways else 0.0
-        visits[node] *= scale * (1 + back)
-        waiting[node] = 0
+        visits[node], waiting[node] = (visits[node] + waiting[node]) * scale * (1 + back), 0
     return count
 
 
 @kernel
 def _score(surfer: Surfer, space: _Space, sources: Ids, targets: Csr, scores: Floats) -> None:
     for row in range(len(sources)):
-        touched = _surf(surfer, space, sources[row])
+        touched = _surf(surfer, space, signed(sources[row]))
         for pair in range(targets.indptr[row], targets.indptr[row + 1]):
             scores[pair] = space.visits[targets.indices[pair]]
         for i in range(touched):
@@ -90,7 +95,7 @@ def _score(surfer: Surfer, space: _Space, sources: Ids, targets: Csr, scores: Fl
 @kernel
 def _top(surfer: Surfer, space: _Space, barred: Barred, sources: Ids, best: Best) -> None:
     for row in range(len(sources)):
-        touched = _surf(surfer, space, sources[row])
+        touched = _surf(surfer, space, signed(sources[row]))
         fill_row(barred.known, signed(sources[row]), space.visits, 0.0)
         count, floor = signed(0), LEAST_SCORE
         for i in range(touched):
