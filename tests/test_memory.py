@@ -32,6 +32,12 @@ def test_short_lists_are_given_however_many_rows_were_allowed():
     assert len(model.predict(overall=10**12, details=False)) == 5000
 
 
+@pytest.mark.usefixtures("little_memory")
+def test_embeddings_that_cannot_fit_are_refused():
+    with pytest.raises(lc.LinkcastError, match=r"about 246 MB of memory.* Lower dimensions"):
+        lc.fit(RING, "vgae:dimensions=1024")
+
+
 def test_a_container_s_limit_counts(tmp_path, monkeypatch):
     monkeypatch.setattr(memory, "_LIMITS", [tmp_path / "memory.max"])
     (tmp_path / "memory.max").write_text("max\n")

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from linkcast.api.predictor import fit as fit
     from linkcast.api.saving import load as load
     from linkcast.errors import LinkcastError as LinkcastError
+    from linkcast.evaluation.tuning import Tuned as Tuned
     from linkcast.graph import Graph as Graph
     from linkcast.graph import Pairs as Pairs
     from linkcast.graph import Split as Split
@@ -30,6 +31,7 @@ _HOMES = {
     "Predictor": "api.predictor",
     "Split": "graph",
     "compare": "api.comparing",
+    "Tuned": "evaluation.tuning",
     "device": "models.neural.device",
     "fit": "api.predictor",
     "load": "api.saving",

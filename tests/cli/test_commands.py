@@ -134,3 +134,11 @@ def test_an_interrupt_stops_the_run_and_leaves_the_old_output(cli, network):
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == 130
     assert Path("top.csv").read_text() == "old"
+
+
+def test_the_demo_says_that_it_is_synthetic_and_writes_its_report(cli):
+    run = cli("demo")
+    assert run.code == 0
+    assert "synthetic" in run.err
+    assert " shared: " in run.out
+    assert "synthetic" in Path("linkcast-demo.html").read_text("utf-8")

@@ -82,3 +82,19 @@ def test_a_random_graph_shows_no_skill():
     graph = numbered(600, np.random.default_rng(0).integers(600, size=(5000, 2)))
     backtest = lc.fit(graph, "auto:effort=0.1").backtest
     assert backtest.hits_low < backtest.chance_hits * 1.2
+
+
+def test_a_learner_s_calibration_follows_the_scale_of_its_final_fit():
+    class Shifted(lc.models.Scorer):
+        def score(self, pairs):
+            return lc.models.AdamicAdar().fit(self.graph).score(pairs) + self.state["shift"]
+
+    class Shifting(lc.models.Model):
+        def learn(self, graph, seed):
+            return {"shift": float(graph.link_count)}
+
+        def scorer(self, graph, state):
+            return Shifted(graph, state)
+
+    chances = lc.fit(community(people=300), Shifting()).predict()["probability"]
+    assert chances.max() > 3 * chances.min()

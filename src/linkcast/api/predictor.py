@@ -218,7 +218,7 @@ class Predictor:
 
     def _test(self) -> Tested:
         if self._tested is None:
-            self._tested = run_backtest(self.graph, self.model, self.holdout, self.seed)
+            self._tested = run_backtest(self.graph, self.model, self.scorer.state, self.holdout, self.seed)
         return self._tested
 
     def _identity(self, calibrated: bool, request: object) -> dict[str, object]:

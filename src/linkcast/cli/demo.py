@@ -15,10 +15,12 @@ def demo(run: RunFlags, report: Report = Path("linkcast-demo.html")) -> None:
     from linkcast.synthetic import collaborations
 
     say("A synthetic network of co-authors; every name is made up.")
-    graph = read(collaborations(seed=run.seed))
+    rows = collaborations(seed=run.seed)
+    graph = read(rows)
     say(summary_lines(graph)[0])
     predictor = fit(graph, seed=run.seed)
-    show([predictor.predict(overall=8)])
+    latest_authors = rows["source"].reverse().unique(maintain_order=True).head(3)
+    show([predictor.predict(2, sources=latest_authors)])
     say_backtest(predictor)
     predictor.to_html(report, title="a synthetic network of co-authors")
     say(f"Wrote {report}: open it in a browser to search the suggestions.")

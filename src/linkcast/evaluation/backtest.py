@@ -9,15 +9,15 @@ from linkcast.errors import counted
 from linkcast.evaluation.holdout import Holdout
 from linkcast.graph import Graph, Pairs, Scored, Split
 from linkcast.graph.sampling import random_targets
-from linkcast.models import Model, Scorer, model_class
-from linkcast.ranking.blocks import score_pairs, top_targets
+from linkcast.models import Model, Scorer, State, model_class
+from linkcast.ranking.blocks import score_loose, score_pairs, top_targets
 from linkcast.ranking.calibration import Calibration
 
 TOP = 10
 RIVALS = ("resource_allocation", "adamic_adar", "jaccard", "l3", "rooted_pagerank", "popularity")
 
 _FEWEST_HIDDEN = 10
-_MOST_SOURCES = 4000
+_MOST_SOURCES = 6000
 _RANDOM_TARGETS = 5
 _LOWEST_LISTED = 0.1
 _RELIABILITY_BINS = 8
@@ -58,9 +58,12 @@ class Backtest:
 
 
 def run_backtest(
-    graph: Graph, model: Model, holdout: Holdout, seed: int
+    graph: Graph, model: Model, state: State, holdout: Holdout, seed: int
 ) -> tuple[Backtest | None, Calibration | None]:
-    """The back-test and the calibration that it yields; None for either where too few links can be hidden."""
+    """The back-test, and the calibration of the fit whose state is `state`.
+
+    Either is None where too few links can be hidden.
+    """
     rng = np.random.default_rng([seed, 1])
     # `predict` knows nothing of nodes that are yet to appear, so their links neither count nor calibrate.
     split = holdout.split(graph, rng).without_newcomers()
@@ -74,7 +77,8 @@ def run_backtest(
 
     scorer = model.fit(observed, seed)
     listed = top_targets(scorer, sources, TOP, "Back-testing")
-    calibration = _calibrate(scorer, split, listed, rng)
+    calibration, sample = _calibrate(scorer, split, listed, rng)
+    del scorer  # another may be built below
     hits = _hits(split, listed.pairs)
     margin = 1.96 * hits.std() / np.sqrt(max(len(hits) - 1, 1))
     rivals = _rival_hits(split, sources)
@@ -97,7 +101,13 @@ def run_backtest(
         promised=promised,
         observed=right,
     )
-    if calibration is not None and holdout.cut(graph) is None:
+    if calibration is None:
+        return backtest, None
+    if state and model.transfers:
+        # A learner's scale follows the graph that it learned from, and that of the back-test was thinner.
+        twin = score_loose(model.scorer(observed, state), *sample.pairs.ends)
+        calibration = calibration.rescaled(sample.scores, twin)
+    if holdout.cut(graph) is None:
         calibration = calibration.allowing_for(holdout.missing)
     return backtest, calibration
 
@@ -114,22 +124,25 @@ def _rival_hits(split: Split, sources: Ids) -> dict[str, float]:
     }
 
 
-def _calibrate(scorer: Scorer, split: Split, listed: Scored, rng: np.random.Generator) -> Calibration | None:
+def _calibrate(
+    scorer: Scorer, split: Split, listed: Scored, rng: np.random.Generator
+) -> tuple[Calibration | None, Scored]:
     """On the lists themselves and, for scores lower than lists hold, on all pairs of the same sources.
 
     Those are the hidden links and a weighted sample of the rest. At high scores such a sample would
-    hold a handful of pairs that weigh thousands each, and only add noise.
+    hold a handful of pairs that weigh thousands each, and only add noise. Also returns pairs from the
+    whole range of scores.
     """
     graph, sources = split.observed, listed.pairs.sources
     if not len(listed.scores):
-        return None
+        return None, listed
     floor = np.quantile(listed.scores, _LOWEST_LISTED, method="lower")
     high = listed.where(listed.scores >= floor)
     links = Pairs.of_keys(split.hidden.keys[np.isin(split.hidden.ends[0], sources)])
     rest, weights = random_targets(graph, graph.targets, sources, _RANDOM_TARGETS, rng)
     link_scores, rest_scores = score_pairs(scorer, links), score_pairs(scorer, rest)
     low_links, low_rest = link_scores[link_scores < floor], (rest_scores < floor) & ~split.hides(rest)
-    return Calibration.fit(
+    calibration = Calibration.fit(
         np.concatenate([high.scores, low_links, rest_scores[low_rest]]),
         np.concatenate(
             [split.hides(high.pairs), np.ones(len(low_links), bool), np.zeros(low_rest.sum(), bool)]
@@ -137,6 +150,7 @@ def _calibrate(scorer: Scorer, split: Split, listed: Scored, rng: np.random.Gene
         np.concatenate([np.ones(len(high.scores) + len(low_links)), weights[low_rest]]),
         floor,
     )
+    return calibration, Scored.concat([listed, Scored(rest, rest_scores)])
 
 
 def _reliability(calibration: Calibration | None, split: Split, listed: Scored) -> list[tuple[float, ...]]:

@@ -128,12 +128,14 @@ def _factorized(cells: pl.Series, seed: int = 0) -> tuple[pl.Series, Ids]:
     keys = cells.hash(seed).to_numpy() << bits
     keys |= np.arange(len(cells), dtype=np.uint64)
     keys.sort()
-    order = (keys & ((np.uint64(1) << bits) - np.uint64(1))).view(np.int64)
+    order = keys.astype(np.uint32) & np.uint32((1 << int(bits)) - 1)
     keys >>= bits
     starts = run_starts(keys)
+    del keys  # each of these arrays outweighs the finished graph
     values = cells.gather(order[starts]).rechunk()
     codes = np.empty(len(cells), np.int32)
     codes[order] = np.cumsum(starts, dtype=np.int32) - np.int32(1)
+    del order, starts
     clashes = values.gather(codes.view(np.uint32)).ne_missing(cells).arg_true().to_numpy()
     if len(clashes):  # unequal values whose hashes agree in the bits that were kept
         others, places = _factorized(cells.gather(clashes), seed + 1)

@@ -64,7 +64,9 @@ class Nodes:
         if self.own_ids is not None and self.own_ids.dtype == pl.Object:
             names = pl.Series([self._name_of.get(id, str(id)) for id in python_ids(names)], dtype=pl.String)
         names, known = comparable(names, known)
-        found = _look_up(names, known, numbers)
+        # For a few names, a scan costs far less than indexing every node.
+        near = np.flatnonzero(known.is_in(names.implode())) if 10 * len(names) < len(known) else slice(None)
+        found = _look_up(names, known[near], numbers[near])
         if names.dtype == pl.String and len(missed := np.flatnonzero(found < 0)):
             loose = loosely(known)
             first = loose.is_first_distinct()

@@ -22,15 +22,21 @@ class Calibration:
     def __call__(self, scores: Floats) -> Floats:
         return 1 / (1 + np.exp(-np.interp(scores, self.scores, self.log_odds)))
 
+    def rescaled(self, ours: Floats, theirs: Floats) -> "Calibration":
+        """The curve for another scorer, from the scores that both gave the same pairs, matched by rank."""
+        return Calibration(np.interp(self.scores, np.sort(ours), np.sort(theirs)), self.log_odds)
+
     def allowing_for(self, missing: float) -> "Calibration":
         """From the chance of being a hidden link to that of being a missing one, both shares being `missing`.
 
         The back-test's graph lacks the links that were missing all along as well as those that it hid,
         and can only count the latter as right. So even a certain link scores there about half the time.
+        The last factor keeps low chances as they were measured: a thinner graph has fewer links left to
+        hide, but the same evidence counts for more in it.
         """
         absent = 1 - (1 - missing) ** 2
         true = np.minimum(self(self.scores) * absent / (absent - missing), _SUREST)
-        return Calibration(self.scores, np.log(true / (1 - true) * missing / absent))
+        return Calibration(self.scores, np.log(true / (1 - true) * missing / absent * (1 - missing)))
 
     @classmethod
     def fit(cls, scores: Floats, is_link: Mask, weights: Floats, seam: float) -> "Calibration | None":

@@ -10,13 +10,16 @@ from linkcast.features.profiles import Profiles, profiles_of
 from linkcast.features.survey import GROUPS, Surveyor, possible_groups
 from linkcast.graph import Graph, Split
 from linkcast.kernels.pool import serial_blas
+from linkcast.memory import require_memory
 from linkcast.models.auto.budget import Budget, budget_for
 from linkcast.models.auto.examples import Examples, draw_examples, past_periods, random_splits
 from linkcast.models.auto.network import Scaling
-from linkcast.models.auto.scorer import LearnedScorer, RuleOfThumb, state_of
+from linkcast.models.auto.rule_of_thumb import RuleOfThumb
+from linkcast.models.auto.scorer import LearnedScorer, state_of
 from linkcast.models.auto.training import train
 from linkcast.models.base import Model, Scorer, State
 
+_BYTES_PER_LINK = 350
 _FEWEST_LINKS = 150
 _FEWEST_FOUND = 100
 _FEWEST_FOUND_IN_TIME = 400
@@ -43,6 +46,11 @@ class Auto(Model):
     def learn(self, graph: Graph, seed: int) -> State:
         if graph.link_count < _FEWEST_LINKS:
             return {}
+        require_memory(
+            _BYTES_PER_LINK * graph.link_count,
+            f"Fitting auto to {graph.link_count:,} links",
+            "Use a heuristic, such as --model resource_allocation.",
+        )
         rng = np.random.default_rng(seed)
         with serial_blas:
             profiles = profiles_of(graph)

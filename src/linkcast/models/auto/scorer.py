@@ -1,4 +1,4 @@
-"""A trained `auto` at work, and its stand-in for graphs too small to learn from."""
+"""A trained `auto` at work."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
@@ -15,9 +15,6 @@ from linkcast.kernels.pool import serial_blas
 from linkcast.models.auto.budget import Budget
 from linkcast.models.auto.network import Network, Scaling
 from linkcast.models.base import Evidence, Scorer, State, top_of
-from linkcast.models.heuristics.degrees import Popularity
-from linkcast.models.heuristics.long_walks import L3
-from linkcast.models.heuristics.neighbors import ResourceAllocation
 
 _SOURCES_AT_ONCE = 128
 _ROWS_AT_ONCE = 2048
@@ -117,19 +114,3 @@ def _plan_of(state: State) -> Plan:
         raise LinkcastError("This model's settings are damaged. Fit it again.")
     del sizes["depth"], sizes["members"]
     return Plan(groups, four_steps=bool(state["plan/four_steps"]), **sizes)
-
-
-class RuleOfThumb(Scorer):
-    """Resource allocation; where that is silent, L3; and where both are, popularity."""
-
-    evidence = Evidence.ARROWS | Evidence.DEGREES
-
-    def __init__(self, graph: Graph) -> None:
-        super().__init__(graph)
-        terms = [(ResourceAllocation(), 1.0), (L3(), 1e-3), (Popularity(), 1e-7)]
-        self._terms = [(model.fit(graph), weight) for model, weight in terms if graph.kind in model.kinds]
-        first = "l3" if graph.bipartite else "resource_allocation"
-        self.remark = f"The graph is too small to learn from, so auto ranks by a heuristic: {first}."
-
-    def score(self, pairs: Pairs) -> Floats:
-        return np.sum([weight * scorer.score(pairs) for scorer, weight in self._terms], 0)

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from linkcast.graph import Graph
+from linkcast.memory import require_memory
 from linkcast.models.base import Scorer, State
 from linkcast.models.neural.base import NeuralModel
 from linkcast.models.neural.inputs import Inputs
 
 _MOST_DIMENSIONS = 1024
 _MOST_NODES = 10_000
+# At the least: a number is held in each layer, with its gradient and the optimiser's two moments.
+_BYTES_PER_NUMBER = 48
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,10 @@ class _NodeEncoder(NeuralModel):
         super().__post_init__()
         self.require(0 <= (self.dropout or 0) < 1, "dropout", "at least 0 and below 1")
         self.require(self.links >= 10, "links", "at least 10")
+
+    def require_room(self, graph: Graph, dimensions: int) -> None:
+        work = f"Training {self.name} with {dimensions} dimensions for each of {graph.size:,} nodes"
+        require_memory(_BYTES_PER_NUMBER * graph.size * dimensions, work, "Lower dimensions.")
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,7 @@ class GAE(_NodeEncoder):
     def learn(self, graph: Graph, seed: int) -> State:
         from linkcast.models.neural import autoencoders
 
+        self.require_room(graph, self.dimensions)
         return autoencoders.learn(self, graph, seed)
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
@@ -97,6 +105,7 @@ class NCN(_NodeEncoder):
     def learn(self, graph: Graph, seed: int) -> State:
         from linkcast.models.neural import ncn
 
+        self.require_room(graph, self.dimensions or 64)
         return ncn.learn(self, graph, seed)
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
@@ -138,6 +147,10 @@ class SEAL(NeuralModel):
         self.require(3 <= self.max_nodes <= _MOST_NODES, "max_nodes", f"from 3 to {_MOST_NODES:,}")
         self.require(self.batch >= 1, "batch", "at least 1")
         self.require(self.links >= 10, "links", "at least 10")
+
+    def require_room(self, graph: Graph, dimensions: int) -> None:
+        work = f"Training {self.name} with {dimensions} dimensions for each of {graph.size:,} nodes"
+        require_memory(_BYTES_PER_NUMBER * graph.size * dimensions, work, "Lower dimensions.")
 
     @property
     def transfers(self) -> bool:  # type: ignore[override]

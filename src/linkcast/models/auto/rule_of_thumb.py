@@ -1,0 +1,32 @@
+"""What `auto` does on a graph that it cannot learn from."""
+
+import numpy as np
+
+from linkcast.arrays import Floats
+from linkcast.features.family import Walks
+from linkcast.features.terrain import Terrain, lanes
+from linkcast.graph import Graph, Pairs
+from linkcast.models.base import Scorer
+
+_CAP = 200
+_SMALL = 1000
+
+
+class RuleOfThumb(Scorer):
+    """Resource allocation; where that is silent, L3; and where both are, popularity. Direction is ignored."""
+
+    block_pairs = 2000
+    block_sources = 500
+
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph)
+        terrain = Terrain(graph, _CAP)
+        onward = terrain.step(lanes(1 / terrain.degree, terrain.degree**-0.5))
+        self._walks = Walks(terrain, terrain.step(), onward, onward)
+        fault = "is too small" if graph.link_count < _SMALL else "has too little structure"
+        first = "l3" if graph.bipartite else "resource_allocation"
+        self.remark = f"The graph {fault} to learn from, so auto ranks by a heuristic: {first}."
+
+    def score(self, pairs: Pairs) -> Floats:
+        two, three = (it.astype(np.float64) for it in self._walks.view(pairs.sources).measure(pairs))
+        return two[:, 0] + 1e-3 * three[:, 1] + 1e-7 * np.log1p(self.graph.degree[pairs.targets])
