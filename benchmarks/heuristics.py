@@ -34,9 +34,10 @@ def given_pairs() -> None:
 
 
 def top_ten() -> None:
-    weighted = (sp.diags_array(1 / np.log(np.maximum(degree, 2))) @ matrix).tocsr()
+    plain = sp.csr_matrix(matrix)
+    weighted = sp.csr_matrix(sp.diags_array(1 / np.log(np.maximum(degree, 2))) @ matrix)
     ours = seconds(lambda: lc.fit(graph, "adamic_adar").predict(details=False))
-    theirs = seconds(lambda: sp_matmul_topn(matrix, weighted, top_n=10, n_threads=thread_count()))
+    theirs = seconds(lambda: sp_matmul_topn(plain, weighted, top_n=10, n_threads=thread_count()))
     row("Adamic-Adar, top ten for all nodes", ours, "sparse_dot_topn", theirs)
 
 

@@ -32,11 +32,13 @@ class Calibration:
         The back-test's graph lacks the links that were missing all along as well as those that it hid,
         and can only count the latter as right. So even a certain link scores there about half the time.
         The last factor keeps low chances as they were measured: a thinner graph has fewer links left to
-        hide, but the same evidence counts for more in it.
+        hide, but the same evidence counts for more in it. It fades as a link becomes certain.
         """
         absent = 1 - (1 - missing) ** 2
         true = np.minimum(self(self.scores) * absent / (absent - missing), _SUREST)
-        return Calibration(self.scores, np.log(true / (1 - true) * missing / absent * (1 - missing)))
+        return Calibration(
+            self.scores, np.log(true / (1 - true) * missing / absent * (1 - missing) ** (1 - true))
+        )
 
     @classmethod
     def fit(cls, scores: Floats, is_link: Mask, weights: Floats, seam: float) -> "Calibration | None":

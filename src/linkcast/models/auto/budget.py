@@ -11,6 +11,7 @@ from linkcast.graph import Graph
 _SOURCES_AT_FULL_DEPTH = 50_000
 _TRAINING_SOURCES = 30_000
 _MOST_SPLITS = 20
+_MANY_LINKS = 100_000
 _FEW_SOURCES = 10_000
 _LINKS_IN_PERIODS = 3_000_000
 _TWO_STEP_WALKS = 4e8
@@ -25,6 +26,7 @@ class Budget:
     splits: int
     sources: int
     """How many sources with hidden links to train on, over all splits."""
+    epochs: int
     members: int
     """How many networks to average."""
     hedge: float
@@ -71,6 +73,8 @@ def budget_for(graph: Graph, groups: list[str], effort: float) -> Budget:
         ),
         splits=int(np.clip(np.ceil(splits), 1, max(_MOST_SPLITS * min(effort, effort**0.5), 3))),
         sources=sources,
+        # With fewer links, or a future unlike the past, more passes only learn the examples by heart.
+        epochs=8 if ample and graph.link_count > _MANY_LINKS and not graph.dated else 4,
         members=2 if ample else 1,
         hedge=hedge,
         noise=0.25 if hedge > 0.2 else 0.0,

@@ -11,7 +11,6 @@ from linkcast.models.auto.budget import Budget
 from linkcast.models.auto.examples import Examples
 from linkcast.models.auto.network import Line, Network, Scaling
 
-_EPOCHS = 4
 _BATCH = 64
 _FEWEST_BATCHES = 16
 _LEG = 50
@@ -77,9 +76,9 @@ def train(examples: Examples, budget: Budget, rng: np.random.Generator) -> tuple
     networks = [Network.start(inputs, rng) for _ in range(members)]
     line = Line.start(inputs)
     starts: list[tuple[Singles, Network | Line]] = [*networks, line] if hedge else [*networks]
-    learners = [_Learner(*start, loss, budget.noise, rng.spawn(1)[0]) for start in starts]
+    learners = [_Learner(*start, loss, budget, rng.spawn(1)[0]) for start in starts]
     # Short legs keep the threads evenly busy, the bar moving and an interrupt prompt.
-    steps = _EPOCHS * learners[0].batches_per_epoch
+    steps = budget.epochs * learners[0].batches_per_epoch
     with progress.task("Training", steps) as advance:
         for start in range(0, steps, _LEG):
             leg = range(start, min(start + _LEG, steps))
@@ -93,20 +92,20 @@ class _Learner:
     """AdamW on batches of sources, for one model whose parts are views of `weights`."""
 
     def __init__(
-        self, weights: Singles, model: Network | Line, loss: _Loss, noise: float, rng: np.random.Generator
+        self, weights: Singles, model: Network | Line, loss: _Loss, budget: Budget, rng: np.random.Generator
     ) -> None:
         self._weights, self._model, self._loss = weights, model, loss
         self._mean, self._square = np.zeros_like(weights), np.zeros_like(weights)
         model.bias[:] = loss.prior
         self._sources = len(loss.rows.indptr) - 1
         self.batches_per_epoch = min(max(self._sources // _BATCH, _FEWEST_BATCHES), self._sources)
-        orders = (rng.permutation(self._sources) for _ in range(_EPOCHS))
+        orders = (rng.permutation(self._sources) for _ in range(budget.epochs))
         self._batches = [batch for order in orders for batch in np.array_split(order, self.batches_per_epoch)]
-        self._rng = rng
+        self._rng, noise = rng, budget.noise
         self._noise = (
             rng.normal(0, noise, (_NOISE_ROWS, len(model.direct))).astype(np.float32) if noise else None
         )
-        self.losses = np.zeros(_EPOCHS)
+        self.losses = np.zeros(budget.epochs)
 
     def run(self, features: Array, steps: range) -> None:
         for step in steps:
