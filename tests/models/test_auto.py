@@ -125,3 +125,27 @@ def test_a_mean_of_networks_scores_their_mean():
     first, second, straight = (it.forward(inputs)[0] for it in (*members, line))
     mean = Network.mean(members, line, 0.2).forward(inputs)[0]
     np.testing.assert_allclose(mean, 0.4 * first + 0.4 * second + 0.2 * straight, atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_mix_of_evidence_gives_finite_scores_and_a_reason_for_each(seed):
+    rng = np.random.default_rng(seed)
+    size, count = rng.integers(30, 200), rng.integers(200, 700)
+    ends = (size * rng.random((2, count)) ** rng.uniform(1, 4)).astype(int)
+    extra = {"time": rng.integers(rng.choice([1, 2, 50]), size=count), "weight": rng.normal(0, 1e9, count)}
+    rows = table(
+        ends[0], ends[1] + size * (seed % 3 == 2), **{k: v for k, v in extra.items() if rng.random() < 0.6}
+    )
+    nodes = pl.DataFrame({"id": range(size + 2)}).with_columns(
+        same=pl.lit("x"),
+        empty=pl.lit(None, pl.Float64),
+        flag=pl.col("id") % 2 == 0,
+        huge=pl.col("id") * 1e30,
+    )
+    graph = lc.read(rows, directed=seed % 3 == 1, bipartite=seed % 3 == 2, nodes=nodes if seed % 2 else None)
+    predictor = lc.fit(graph, "auto:effort=0.05")
+    top = predictor.predict(3)
+    assert top["score"].is_finite().all()
+    assert top["reason"].null_count() == 0
+    assert top["probability"].drop_nulls().is_between(0, 1).all()
+    assert np.isfinite(predictor.score([(-1, -2)])).all()
