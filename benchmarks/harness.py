@@ -1,7 +1,9 @@
 """What the benchmarks share: timing, the test graph, the data folder and the table that they print."""
 
 import os
+import resource
 import statistics
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -31,6 +33,25 @@ def seconds(job: Callable[[], object], repeats: int = 3, warm: bool = True) -> f
         job()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+def peak_gigabytes(usage: resource.struct_rusage) -> float:
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+
+
+def command(*arguments: object) -> tuple[float, float]:
+    """The seconds that `linkcast ARGUMENTS` takes, and its peak memory in GB.
+
+    A child's peak starts from its parent's, so keep the calling process small.
+    """
+    words = [sys.executable, "-m", "linkcast", *map(str, arguments)]
+    start = time.perf_counter()
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as child:
+        said = child.stderr.read()
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"linkcast failed ({os.waitstatus_to_exitcode(status)}):\n{said}")
+    return time.perf_counter() - start, peak_gigabytes(usage)
 
 
 @cache

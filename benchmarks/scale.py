@@ -6,47 +6,19 @@ Generated graphs are kept in the temporary folder, so that a second run starts a
 """
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from harness import DATA, seconds
+from harness import DATA, command, seconds
+from shapes import clustered_links
 
 FOLDER = Path(tempfile.gettempdir(), "linkcast-scale")
-LINKS_PER_NODE = 10
-EXPONENT = 2.6
-LOCAL_SHARE = 0.7
 SOURCES_WHEN_HUGE = 100_000
-
-
-def clustered_links(count: int, seed: int = 7) -> pl.DataFrame:
-    """`count` distinct links among nodes on a ring, whose pull follows a power law. Ids are shuffled.
-
-    One end is drawn by pull. The other is too, mostly from close by, which is what closes triangles.
-    """
-    rng, nodes = np.random.default_rng(seed), count // LINKS_PER_NODE
-    pull = rng.permutation(np.arange(10, nodes + 10) ** (-1 / (EXPONENT - 1)))
-    places = np.ceil(pull * (4 / pull.min())).astype(int)
-    ring = np.repeat(rng.permutation(nodes).astype(np.int32), places)
-    keys = np.empty(0, np.int64)
-    while len(keys) < count:
-        size = min(2 * (count - len(keys)) + 1000, 20_000_000)
-        start = rng.integers(len(ring), size=size)
-        near = rng.exponential(12 * len(ring) / nodes, size).astype(int)
-        step = np.where(rng.random(size) < LOCAL_SHARE, near, rng.integers(len(ring), size=size))
-        ends = np.sort([ring[start], ring[(start + step) % len(ring)]], axis=0).astype(np.int64)
-        keys = np.sort(np.concatenate([keys, (ends[0] * nodes + ends[1])[ends[0] != ends[1]]]))
-        keys = keys[np.append(True, keys[1:] != keys[:-1])]
-    rng.shuffle(keys)
-    source, target = np.divmod(keys[:count], nodes)
-    return pl.DataFrame({"source": source, "target": target})
 
 
 def write_clustered(count: int, path: Path) -> None:
@@ -79,14 +51,7 @@ def graphs(sizes: list[float], leaves: int) -> Iterator[tuple[str, Path, bool]]:
 
 def predict(*arguments: object) -> tuple[float, float]:
     """The command's seconds and its peak memory in GB."""
-    command = [sys.executable, "-m", "linkcast", "predict", *arguments, "--out", FOLDER / "top.parquet"]
-    start = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True) as child:
-        said = child.stderr.read()
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"linkcast failed ({os.waitstatus_to_exitcode(status)}):\n{said}")
-    return time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+    return command("predict", *arguments, "--out", FOLDER / "top.parquet")
 
 
 def some_sources(graph: Path) -> Path:
