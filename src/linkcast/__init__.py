@@ -46,6 +46,8 @@ def __getattr__(name: str) -> Any:
         return import_module(f"linkcast.{name}")
     if name in _HOMES:
         return getattr(import_module(f"linkcast.{_HOMES[name]}"), name)
+    if name == "__version__":
+        return import_module("importlib.metadata").version("linkcast")
     raise AttributeError(f"module 'linkcast' has no attribute {name!r}")
 
 

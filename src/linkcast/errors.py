@@ -2,10 +2,22 @@
 
 import difflib
 from collections.abc import Iterable
+from numbers import Integral
 
 
 class LinkcastError(ValueError):
     """Bad input or an impossible request. The message names the cause and the way out."""
+
+
+def require_whole(setting: str, value: object, least: int) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise LinkcastError(f"{setting} must be a whole number, at least {least}, not {value!r:.60}.")
+
+
+def missing_extra(who: str, library: str, package: str, extra: str) -> LinkcastError:
+    """The package is named too, since not everyone has a clone to install the extra from."""
+    ways = f'`pip install {package}`, or in a clone of linkcast, `pip install ".[{extra}]"`'
+    return LinkcastError(f"{who} needs {library}. Run {ways}.")
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

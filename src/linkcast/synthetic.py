@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from linkcast.arrays import Array, Csr, csr_of, pack
-from linkcast.errors import LinkcastError
+from linkcast.errors import require_whole
 
 _GIVEN = (
     "Ada Ali Ana Bea Bo Cai Cy Dara Di Eli Emi Eva Femi Finn Gil Hana Ida Ines Ivo Jan Jun Kai Kim "
@@ -28,8 +28,7 @@ def collaborations(people: int = 600, seed: int = 0) -> pl.DataFrame:
 
     People join over time, differ widely in how much they write, and grow less active as they age.
     """
-    if people < 2:
-        raise LinkcastError(f"A collaboration needs at least 2 people, not {people}.")
+    require_whole("people", people, 2)
     rng = np.random.default_rng(seed)
     joined = np.maximum(rng.integers(-_QUARTERS // 3, _QUARTERS, people), 0)
     energy = rng.lognormal(0, 0.8, people)

@@ -1,8 +1,10 @@
 import io
 import json
+import os
 import signal
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import polars as pl
@@ -96,7 +98,9 @@ def test_models_lists_every_model_with_its_settings(cli):
         (SMALL, ["--for", "Anna"], "Did you mean 'Ana'"),
         (SMALL, ["--horizon", "3"], "--time"),
         (SMALL, ["--missing", "1.5"], "between 0 and 1"),
-        (SMALL, ["--out", "bad.csv"], "is an input"),
+        (SMALL, ["-o", "bad.csv"], "is an input"),
+        (SMALL, ["--for", "Ana", "Lima"], "Put quotes around"),
+        (SMALL, ["top.csv"], "such as --out"),
     ],
 )
 def test_bad_input_exits_2_with_the_cause(cli, content, arguments, cause):
@@ -105,6 +109,34 @@ def test_bad_input_exits_2_with_the_cause(cli, content, arguments, cause):
     assert (run.code, run.out) == (2, "")
     assert cause in run.err
     assert Path("bad.csv").read_text() == content
+
+
+def test_an_address_and_a_misplaced_model_are_told_from_missing_files(cli, small):
+    assert "Download it first" in cli("inspect", "https://example.invalid/links.csv").err
+    cli("fit", small, "--model", "jaccard", "--out", "m.linkcast")
+    assert "as --model beside a newer table" in cli("predict", small, "m.linkcast").err
+    assert "is an input" in cli("fit", small, "--model", "m.linkcast", "--out", "m.linkcast").err
+
+
+def test_version_and_short_help(cli):
+    assert cli("--version").out == f"linkcast {version('linkcast')}\n"
+    assert cli("predict", "-h").out == cli("predict", "--help").out
+
+
+def test_a_pipe_gets_utf_8_whatever_the_locale(cli):
+    Path("links.csv").write_text("甲,乙\nAna,Bo\n", "utf-8")
+    command = [sys.executable, "-m", "linkcast", "inspect", "links.csv", "--header"]
+    run = subprocess.run(command, capture_output=True, env={**os.environ, "PYTHONIOENCODING": "cp1252"})
+    assert "'甲', '乙'" in run.stdout.decode()
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_behind_standard_output_is_an_error_without_a_traceback(small):
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "linkcast", "inspect", small]
+        run = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (run.returncode, run.stderr.count("\n")) == (2, 1)
+    assert "No space left" in run.stderr
 
 
 def test_names_stay_text_in_a_terminal(capfd):
@@ -142,3 +174,9 @@ def test_the_demo_says_that_it_is_synthetic_and_writes_its_report(cli):
     assert "synthetic" in run.err
     assert " shared: " in run.out
     assert "synthetic" in Path("linkcast-demo.html").read_text("utf-8")
+
+
+def test_embeddings_go_by_the_model_that_a_search_chose():
+    tuned = lc.fit(lc.synthetic.collaborations(60), lc.Tuned("katz", trials=2))
+    with pytest.raises(lc.LinkcastError, match="katz has no node embeddings"):
+        tuned.embeddings()

@@ -53,6 +53,15 @@ NUMBERED = [("1", "2"), ("2", "3"), ("3", "1")]
         "source,target,count\nAna,Bo,1\nBo,Cy,2\nCy,Ana,3\nTotal,,6\n",
         "```csv\nsource,target\nAna,Bo\nBo,Cy\nCy,Ana\n```\n",
         '{"from": "Ana", "to": "Bo"}\n\n{"to": "Cy", "from": "Bo"}\n{"from": "Cy", "to": "Ana", "x": [1]}\n',
+        '{"from": {"0": "Ana", "1": "Bo", "2": "Cy"}, "to": {"2": "Ana", "0": "Bo", "1": "Cy"}}',
+        '{"source": ["Ana", "Bo", "Cy"], "target": ["Bo", "Cy", "Ana"]}',
+        '{"columns": ["to", "from"], "data": [["Bo", "Ana"], ["Cy", "Bo"], ["Ana", "Cy"]]}',
+        '{"n": 3, "data": [{"u": "Ana", "v": "Bo"}, {"u": "Bo", "v": "Cy"}, {"u": "Cy", "v": "Ana"}]}',
+        '{"links": [{"source": " Ana", "target": "Bo"}, {"source": "Bo", "target": "Cy "},'
+        '{"source": "Cy", "target": "Ana"}]}',
+        "| from | to | note |\n|:---|---:|---|\n| Ana | Bo | x |\n| Bo | Cy | y |\n| Cy | Ana | z |\n",
+        "source  target\n------  ------\nAna     Bo\nBo      Cy\nCy      Ana\n",
+        "\ufeffsource,target\r\nAna,Bo\r\n\ufeffsource,target\r\nBo,Cy\r\nCy,Ana\r\n",
         '[\n  ["Ana", "Bo"],\n  ["Bo", "Cy"],\n  ["Cy", "Ana"]\n]',
     ],
 )
@@ -92,6 +101,8 @@ def test_layouts_of_numbers(read, rows, text):
         [("root", "1"), ("1", "2"), ("2", "root")],
         [("PAR1", "PAR2"), ("PAR2", "PAR1")],
         [("x^2", "y"), ("y", "z")],
+        [("(a) b", "[c]"), ("[c]", "(d)")],
+        [("1e+05", "2E+20"), ("2E+20", "1.5e+15")],
         [("DB1", "P1"), *((f"DB{n}", "P2") for n in range(2, 30))],
         [(f"a{letter}", f"b{letter}") for letter in "cdefghijklmnopqrs"],
     ],
@@ -125,6 +136,35 @@ def test_names_that_never_return_head_a_file_of_some_length(read):
 def test_encodings(read, encoding, names):
     text = "source;target\r\n{0};{1}\r\n{1};{2}\r\n".format(*names)
     assert set(read(text.encode(encoding)).nodes.names) == set(names)
+
+
+def test_the_summary_shows_each_accented_letter_in_a_word(read):
+    graph = read("José,René\nRené,Muñoz\nPeña,Zoë\n".encode("cp1252"), encoding="cp1250")
+    assert (
+        graph.reading.decisions[0]
+        == "The text is in cp1250, which gives 'José', 'Muńoz', 'Zoë' (--encoding)."
+    )
+
+
+def test_words_for_a_missing_value_are_names_and_pointed_out(read):
+    graph = read("from,to\nAna,NULL\nBo,#N/A\nCy,NULL\n")
+    assert graph.link_count == 3
+    assert "Read as a name: '#N/A', 'NULL'." in graph.reading.decisions[-1]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"header": 0}, "header must be True, False or None"),
+        ({"directed": "false"}, "directed must be True, False or None"),
+        ({"separator": 9}, "separator must be text"),
+        ({"encoding": "excel"}, "There is no encoding 'excel'"),
+        ({"time_format": "%d/%m/%Y"}, "Name it with --time"),
+    ],
+)
+def test_options_that_would_mislead_are_refused(read, options, cause):
+    with pytest.raises(lc.LinkcastError, match=cause):
+        read("from,to,when\nAna,Bo,01/02/2021\n", **options)
 
 
 def test_an_accent_far_into_the_file_counts(read):
@@ -165,7 +205,7 @@ def test_standard_input_streams_and_several_files(monkeypatch, saved, rows):
     assert rows(lc.read("-")) == NAMED
     assert rows(lc.read(io.StringIO("Ana,Bo\nBo,Cy\nCy,Ana\n"))) == NAMED
     first, second = saved("from,to\nAna,Bo\nBo,Cy\n", "a.csv"), saved("Cy\tAna\n", "b.tsv")
-    assert rows(lc.read([first, second])) == NAMED
+    assert rows(lc.read([first, second])) == rows(lc.read(first.parent.glob("?.?sv"))) == NAMED
     with pytest.raises(lc.LinkcastError, match="differ in their weights"):
         lc.read([first, saved("from,to,weight\nCy,Ana,2\n", "c.csv")])
 
@@ -190,6 +230,7 @@ def test_flags_choose_columns_by_name_or_position(read, rows):
         ("c", "b", 6, 4),
     ]
     assert rows(read(text, source="who", target="whom", weight="none")) == [("a", "b"), ("b", "c")]
+    assert rows(lc.read({"a": ["x"], "b": ["y"]}, source="b", target="a")) == [("y", "x")]
     assert rows(read("a:b\nb:c\n", separator=":")) == [("a", "b"), ("b", "c")]
     assert rows(read("date,movie,user\n2020,m,u\n")) == [("u", "m", 2020)]
 
@@ -233,6 +274,16 @@ def test_declared_kinds_are_honoured_and_flags_override_them(read, rows):
         ("a pp b\nb pp c\nc pd a\n", "--source 1 --target 3"),
         ("a -> b\nb -> c\n", "--source 1 --target 3"),
         ("id,buyer,good\n1,a,x\n2,b,x\n3,a,y\n", "number the rows"),
+        ("(1, 2)\n(2, 3)\n", "row 1: this looks like a printed tuple"),
+        ("[('a', 'b'), ('b', 'c')]\n", "printed tuple"),
+        ("(0, 0) (0, 1)\n(0, 1) (1, 1)\n", "printed tuple"),
+        ("from,to\n12,34\n1.23457E+17,12\n", "row 3: '1.23457E+17' in 'from' is a long id"),
+        ("from;to\n12;9,8765E+12\n", "a spreadsheet has rounded"),
+        ("{\\rtf1\\ansi\n\\f0 a,b\\\nb,c}", "rich text"),
+        ("@article{key,\n  author = {Lee, Ana and Roy, Bo},\n}\n", "BibTeX"),
+        ("TY  - JOUR\nAU  - Lee, Ana\nER  - \n", "RIS"),
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12\n", "Git LFS"),
+        ('{"nodes": [{"id": "a"}], "links": [{"source": "a"}]}', "lacks its 'target'"),
         ("digraph G {\n  a -> b;\n}\n", "DOT"),
         ("c demo\np edge 3 2\ne 1 2\ne 2 3\n", "DIMACS"),
         ("<!DOCTYPE html><html><body>Not found</body></html>", "<html>"),

@@ -69,6 +69,7 @@ def test_ids_meet_across_files_that_spell_them_a_little_differently(read, saved)
         ("id,age\nAna,1\nBo,2\nAna,3\n", "row 4: 'Ana' is also in row 2"),
         ("id,age\nAna,inf\n", "row 2: 'inf'"),
         ("id,age\n" + "".join(f"n{n},{n}\n" for n in range(20)) + "Ana,#REF!\n", "row 22: '#REF!'"),
+        ("id,stars\nAna,1\nBo,#DIV/0!\n", "row 3: '#DIV/0!'"),
         ("id,age\n1,30\n2,40\n", "No id in"),
         ("id,team\nAna,red, mostly\nBo,blue\n", "row 2: 'mostly'"),
         ("id,age\n", "lists no nodes"),

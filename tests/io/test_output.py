@@ -1,4 +1,5 @@
 import csv
+import json
 import os
 import zipfile
 
@@ -7,7 +8,7 @@ import polars as pl
 import pytest
 
 import linkcast as lc
-from linkcast.io import check_output, output, read_pairs, replacing, write_table
+from linkcast.io import check_output, read_pairs, replacing, write_table, writers
 from linkcast.progress import Watcher, watching
 
 RESULT = pl.DataFrame(
@@ -31,6 +32,7 @@ def notes():
         ("OUT.CSV.GZ", lambda path: pl.read_csv(path, schema=RESULT.schema)),
         ("out.tsv", lambda path: pl.read_csv(path, schema=RESULT.schema, separator="\t")),
         ("out.parquet", pl.read_parquet),
+        ("out.json", pl.read_json),
         ("out.jsonl", pl.read_ndjson),
         ("out.xlsx", pl.read_excel),
     ],
@@ -47,6 +49,8 @@ def test_each_format_gives_the_rows_back(tmp_path, name, read):
 def test_no_rows_still_give_a_header(tmp_path, capfd):
     write_table([RESULT.clear()], None)
     assert capfd.readouterr().out == "source,target,score\n"
+    write_table([RESULT.clear()], tmp_path / "out.json")
+    assert json.loads((tmp_path / "out.json").read_text()) == []
     write_table([RESULT.clear()], tmp_path / "out.xlsx")
     assert pl.read_excel(tmp_path / "out.xlsx", raise_if_empty=False).columns == RESULT.columns
 
@@ -79,7 +83,7 @@ def test_workbook_cells_are_text(tmp_path):
 
 
 def test_rows_past_a_sheets_end_go_to_the_next(tmp_path, monkeypatch, notes):
-    monkeypatch.setattr(output, "_SHEET_ROWS", 2)
+    monkeypatch.setattr(writers, "_SHEET_ROWS", 2)
     write_table(BLOCKS, tmp_path / "out.xlsx")
     sheets = pl.read_excel(tmp_path / "out.xlsx", sheet_id=0).values()
     assert [sheet["source"].to_list() for sheet in sheets] == [["007", 'a,"b"'], ["Zoë"]]
@@ -139,6 +143,17 @@ def test_outputs_are_refused_before_the_work(tmp_path, saved):
         ("", "is a folder"),
     ]:
         with pytest.raises(lc.LinkcastError, match=cause):
-            check_output(tmp_path / name, [links, tmp_path / "absent.csv"])
+            check_output(tmp_path / name, [links, tmp_path / "absent.csv"], writers.TABLE_SUFFIXES)
     check_output(tmp_path / "out.csv", [links])
     assert not list(tmp_path.glob("*out*"))
+
+
+def test_a_tilde_is_the_home_folder_in_every_path(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    write_table(BLOCKS, "~/out.csv")
+    assert lc.read("~/out.csv").link_count == 3
+    with pytest.raises(lc.LinkcastError, match="is an input"):
+        check_output("~/out.csv", [tmp_path / "out.csv"])
+    with pytest.raises(lc.LinkcastError, match="no such file"):
+        lc.read("~$out.xlsx")

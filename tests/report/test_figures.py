@@ -2,6 +2,7 @@
 
 import io
 from functools import cache
+from pathlib import Path
 
 import pytest
 from matplotlib.figure import Figure
@@ -78,18 +79,29 @@ def test_markdown_and_latex_escape_names_and_keep_failures():
 def test_paths_are_drawn_with_their_names():
     graph = lc.read([("$x^$", "m"), ("m", "y"), ("$x^$", "p"), ("p", "q"), ("y", "q")], directed=True)
     source, target = (graph.nodes.names.index_of(name) for name in ("$x^$", "y"))
-    assert texts(draw_paths(graph, source, target, graph.neighbors, graph.neighbors)) >= {
+    assert texts(draw_paths(graph, source, target, graph.neighbors, graph.neighbors, 7)) >= {
         "$x^$",
         "y",
         "m",
         "p",
         "q",
     }
-    assert "q" not in texts(draw_paths(graph, source, target, graph.successors, graph.predecessors))
+    assert "q" not in texts(draw_paths(graph, source, target, graph.successors, graph.predecessors, 7))
     apart = graph_of("ab cd")
-    assert "No short path joins them." in texts(draw_paths(apart, 0, 2, apart.neighbors, apart.neighbors))
+    assert "No short path joins them." in texts(draw_paths(apart, 0, 2, apart.neighbors, apart.neighbors, 7))
     crowded = numbered(12, [(end, middle) for end in (0, 1) for middle in range(2, 12)])
     assert any(
         "there are more" in it
-        for it in texts(draw_paths(crowded, 0, 1, crowded.neighbors, crowded.neighbors))
+        for it in texts(draw_paths(crowded, 0, 1, crowded.neighbors, crowded.neighbors, 7))
     )
+
+
+def test_characters_that_no_font_has_get_one_note_and_stay_in_an_svg(cli):
+    name = "\U00013000"  # a hieroglyph
+    Path("links.csv").write_text(f"Ana,{name}\n{name},Cy\n", "utf-8")
+    runs = [
+        cli("explain", "links.csv", "Ana", "Cy", "--model", "jaccard", "--plot", it)
+        for it in ("a.png", "a.svg")
+    ]
+    assert [run.err.count("some are boxes") for run in runs] == [1, 0]
+    assert f">{name}<" in Path("a.svg").read_text("utf-8")

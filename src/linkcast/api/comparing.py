@@ -1,7 +1,6 @@
 """`compare`: several methods on the same hidden links."""
 
 import io
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 from linkcast import progress
 from linkcast.api.comparison import Comparison
 from linkcast.api.model_sets import MODEL_SETS
-from linkcast.errors import LinkcastError
+from linkcast.errors import LinkcastError, require_whole
 from linkcast.evaluation.contest import CHANCE, POPULARITY, run_models, settle
 from linkcast.evaluation.hiding import Ends, Hiding, Moment
 from linkcast.evaluation.protocols import LabelsName, Protocol
@@ -21,7 +20,7 @@ from linkcast.evaluation.tuning import TRIALS, Tuned, mirroring
 from linkcast.graph import Graph
 from linkcast.graph.reduction import Reduction
 from linkcast.io import read, read_pairs
-from linkcast.io.files import open_file
+from linkcast.io.files import Where, open_file
 from linkcast.models import Model, model_class, resolve
 
 QUICK_SET = ("adamic_adar", "resource_allocation", "jaccard", "l3", "rooted_pagerank", "logistic", "auto")
@@ -46,7 +45,7 @@ def compare(
     negatives: Any = None,
     labels: LabelsName = "past",
     sample: int | None = None,
-    split: "str | os.PathLike[str] | Comparison | None" = None,
+    split: Where | Comparison | None = None,
     min_degree: int | None = None,
     cohort: bool | None = None,
     tune: bool | int = False,
@@ -71,8 +70,8 @@ def compare(
         min_degree, cohort: Keep only the nodes with so many observed links, and those of the first year.
         tune: Search each model's settings within the observed graph. A number says how many to try.
     """
-    if seed < 0 or repeats < 1:
-        raise LinkcastError(f"seed must be 0 or more and repeats 1 or more, not {seed} and {repeats}.")
+    require_whole("seed", seed, 0)
+    require_whole("repeats", repeats, 1)
     graph = read(graph)
     entrants = named(models, graph)
     if split is None:
@@ -91,7 +90,7 @@ def compare(
                 "A saved split fixes the protocol, the repeats and the hidden links. Leave those options out."
             )
     top, metric = settle(trials[0], top, metric)
-    if tune is not False:
+    if tune:
         inner = mirroring(trials[0])
         count = TRIALS if tune is True else tune
         entrants = {name: Tuned(it, count, inner, top, metric) for name, it in entrants.items()}
@@ -141,7 +140,7 @@ def _light(trial: Trial) -> Trial:
     return replace(trial, observed=replace(trial.observed))
 
 
-def _reused(split: "str | os.PathLike[str] | Comparison", graph: Graph) -> list[Trial]:
+def _reused(split: Where | Comparison, graph: Graph) -> list[Trial]:
     if isinstance(split, Comparison):
         return trials_of(graph, split.split_arrays(), "That comparison's split")
     file = open_file(split)

@@ -1,6 +1,5 @@
 """What `compare` returns: the results, and every form that they come in."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,14 +11,14 @@ from linkcast.arrays import Array
 from linkcast.evaluation.contest import Contest
 from linkcast.evaluation.trial_file import arrays_of
 from linkcast.graph import Graph
-from linkcast.io import check_output, replacing, write_table
-from linkcast.io.output import TABLE_SUFFIXES
+from linkcast.io import check_output, write_table, writing_to
+from linkcast.io.writers import TABLE_SUFFIXES
 from linkcast.report import tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-RESULT_SUFFIXES = (*(suffix for suffix in TABLE_SUFFIXES if suffix != ".graphml"), ".json", ".md", ".tex")
+RESULT_SUFFIXES = (*TABLE_SUFFIXES, ".md", ".tex")
 SPLIT_SUFFIXES = (".npz",)
 
 
@@ -65,11 +64,7 @@ class Comparison(Contest):
         """Write the table in the format of the extension, such as .csv, .json, .md, .tex or .xlsx."""
         path = Path(path)
         check_output(path, suffixes=RESULT_SUFFIXES)
-        as_text = {
-            ".json": lambda: json.dumps(self.table.to_dicts(), indent=1) + "\n",
-            ".md": self.to_markdown,
-            ".tex": self.to_latex,
-        }
+        as_text = {".md": self.to_markdown, ".tex": self.to_latex}
         if (suffix := path.suffix.lower()) in as_text:
             write_text(as_text[suffix](), path, RESULT_SUFFIXES)
         else:
@@ -80,6 +75,5 @@ class Comparison(Contest):
 
     def save_split(self, path: Where) -> None:
         """Write every repeat's links and non-links to a .npz file, for `compare(split=path)`."""
-        check_output(Path(path), suffixes=SPLIT_SUFFIXES)
-        with replacing(Path(path)) as temporary, temporary.open("wb") as file:
+        with writing_to(path, SPLIT_SUFFIXES) as temporary, temporary.open("wb") as file:
             np.savez_compressed(file, allow_pickle=False, **self.split_arrays())

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from linkcast.errors import LinkcastError
+from linkcast.evaluation.tuning import untuned
 from linkcast.models import Model, Scorer
 from linkcast.models.neural.settings import GAE
 
@@ -20,7 +21,7 @@ def require_embeddings(model: Model) -> None:
 
 def embedding_table(model: Model, scorer: Scorer) -> pl.DataFrame:
     """Columns: node, side if the graph has two, then z0, z1, ...; if directed, out0, ... and in0, ..."""
-    require_embeddings(model)
+    require_embeddings(untuned(model, scorer.state)[0])
     nodes = scorer.graph.nodes
     columns = [nodes.ids(np.arange(len(nodes))).alias("node")]
     if scorer.graph.bipartite:

@@ -1,7 +1,6 @@
 """Why one pair scores as it does."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import polars as pl
 from linkcast.api.text_files import Where
 from linkcast.arrays import as_ids
 from linkcast.graph import Pairs
-from linkcast.io import check_output, replacing
+from linkcast.io import writing_to
 from linkcast.models import Scorer
 from linkcast.ranking.blocks import score_pairs
 from linkcast.ranking.calibration import Calibration
@@ -101,12 +100,12 @@ class Explanation:
 
     def plot(self, path: Where | None = None) -> "Figure":
         """The paths as a figure, also written to a .png, .svg or .pdf `path` if given."""
+        from linkcast.report.drawing import save
         from linkcast.report.paths import draw_paths
 
         best = list(self._scorer.best_paths(*self._ends, _MOST_PATHS + 1))
-        figure = draw_paths(self._scorer.graph, *self._ends, *directions(self._scorer), best)
+        figure = draw_paths(self._scorer.graph, *self._ends, *directions(self._scorer), _MOST_PATHS, best)
         if path is not None:
-            check_output(Path(path), suffixes=PLOT_SUFFIXES)
-            with replacing(Path(path)) as temporary:
-                figure.savefig(temporary, dpi=150)
+            with writing_to(path, PLOT_SUFFIXES) as temporary:
+                save(figure, temporary, temporary.suffix[1:].lower())
         return figure

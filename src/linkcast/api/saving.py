@@ -1,10 +1,8 @@
 """A fitted model as one file, with its graph and its back-test. docs/model-files.md gives the format."""
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,7 +18,7 @@ from linkcast.evaluation.tuning import untuned
 from linkcast.graph import Graph
 from linkcast.io import check_output, limits, read
 from linkcast.io.archive import MANIFEST, Reader, Writer
-from linkcast.io.files import open_file
+from linkcast.io.files import Where, open_file
 from linkcast.models import Model, resolve
 from linkcast.models.base import SECONDS_TO_BEST, spell
 from linkcast.ranking.calibration import Calibration
@@ -41,10 +39,10 @@ class _Saved:
     calibration: Calibration | None
 
 
-def save(predictor: Predictor, path: str | os.PathLike[str]) -> None:
+def save(predictor: Predictor, path: Where) -> None:
     """Write the file whole, or leave the old one."""
-    model, learned = untuned(predictor.model, predictor.scorer.state)
-    path, spec = Path(path).expanduser(), _full_spec(model)
+    model, learned = untuned(predictor.model, predictor.state)
+    spec = _full_spec(model)
     check_output(path, suffixes=(".linkcast",))
     state = {key: np.asarray(value) for key, value in learned.items() if key != SECONDS_TO_BEST}
     graph, writer = _with_plain_ids(predictor.graph), Writer()
@@ -58,7 +56,7 @@ def save(predictor: Predictor, path: str | os.PathLike[str]) -> None:
     writer.write({"format": FORMAT, **manifest}, path)
 
 
-def load(path: str | os.PathLike[str], graph: Any = None) -> Predictor:
+def load(path: Where, graph: Any = None) -> Predictor:
     """Open a saved model. With `graph`, such as a newer edge list, score that without training again."""
     file = open_file(path)
     if not file.data.startswith(b"PK"):

@@ -1,13 +1,17 @@
 """The command line. Commands import what they need when they run, so that `--help` is instant."""
 
+import io
 import os
 import sys
+from contextlib import suppress
+from typing import Annotated
 
 import typer
 
+import linkcast
 from linkcast.cli import compare, demo, embed, explain, fit, inspect, models, predict, score
-from linkcast.cli.flags import with_groups
-from linkcast.cli.terminal import TerminalWatcher, say
+from linkcast.cli.groups import with_groups
+from linkcast.cli.terminal import TerminalWatcher, answer, say
 from linkcast.errors import LinkcastError
 from linkcast.progress import watching
 
@@ -16,6 +20,7 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
 )
 for command in (
     demo.demo,
@@ -33,12 +38,34 @@ for command in (
 _INTERRUPTED = 130
 
 
+def _tell_version(asked: bool) -> None:
+    if asked:
+        answer(f"linkcast {linkcast.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_tell_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows a pipe has a code page, which lacks most names
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
         with watching(TerminalWatcher()):
             app(prog_name="linkcast")
     except LinkcastError as error:
         say(f"Error: {error}", "red")
+        sys.exit(2)
+    except OSError as error:  # such as a full disk behind standard output
+        say(f"Error: {error}. The result is incomplete.", "red")
+        with suppress(OSError):
+            sys.stdout.close()  # or what it still holds would fail again at exit
         sys.exit(2)
     except SystemExit as stop:
         if stop.code == _INTERRUPTED:

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from linkcast.cli.flags import RunFlags, Trials, Tune, trials_asked
+from linkcast.cli.flags import Report, RunFlags, Trials, Tune, trials_asked
 from linkcast.cli.graph_flags import GraphFlags
-from linkcast.cli.predict import Report, title_of
 from linkcast.cli.terminal import deliver, say, show
 from linkcast.errors import LinkcastError
 
@@ -79,7 +78,8 @@ def compare(
         Option(metavar="NAME", help="What the verdict goes by.", show_default="the protocol's own"),
     ] = None,
     out: Annotated[
-        Path | None, Option(help="Write the table here: .csv, .json, .md, .tex, .xlsx or .parquet.")
+        Path | None,
+        Option("--out", "-o", help="Write the table here: .csv, .json, .md, .tex, .xlsx or .parquet."),
     ] = None,
     report: Report = None,
     tune: Tune = None,
@@ -93,19 +93,14 @@ def compare(
     from linkcast.io import check_output
 
     inputs = [*flags.inputs, splitting.test, splitting.negatives, splitting.split]
-    outputs = (
-        (out, comparison.RESULT_SUFFIXES),
-        (report, PAGE_SUFFIXES),
-        (save_split, comparison.SPLIT_SUFFIXES),
-    )
-    for path, suffixes in outputs:
-        if path is not None:
-            check_output(path, inputs, suffixes)
+    check_output(out, inputs, comparison.RESULT_SUFFIXES)
+    check_output(report, inputs, PAGE_SUFFIXES)
+    check_output(save_split, inputs, comparison.SPLIT_SUFFIXES)
     asked = comparing.named(models) if models else {}  # a misspelt model should not wait for the graph
     options: dict[str, Any] = {
         "min_degree": flags.min_degree,
         "cohort": flags.cohort,
-        "tune": trials_asked(tune, trials) or False,
+        "tune": trials_asked(tune, trials),
     }
     whole = replace(flags, min_degree=None, cohort=None)  # only the part that models see is reduced
     graph = whole.load().graph if whole.is_saved_model else whole.read()
@@ -117,7 +112,7 @@ def compare(
         _show(result)
     elif out is None:
         deliver([result.table], None)
-    write_page = partial(result.to_html, title=title_of(flags))
+    write_page = partial(result.to_html, title=flags.title)
     for path, write in (out, result.write), (save_split, result.save_split), (report, write_page):
         if path is not None:
             write(path)

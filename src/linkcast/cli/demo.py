@@ -2,18 +2,19 @@
 
 from pathlib import Path
 
-from linkcast.cli.flags import RunFlags
-from linkcast.cli.predict import Report, say_backtest
-from linkcast.cli.summary import summary_lines
+from linkcast.cli.flags import Report, RunFlags
+from linkcast.cli.summary import say_backtest, summary_lines
 from linkcast.cli.terminal import say, show
 
 
 def demo(run: RunFlags, report: Report = Path("linkcast-demo.html")) -> None:
     """Predict who will write together next in a built-in, synthetic network."""
     from linkcast.api.predictor import fit
-    from linkcast.io import read
+    from linkcast.api.text_files import PAGE_SUFFIXES
+    from linkcast.io import check_output, read
     from linkcast.synthetic import collaborations
 
+    check_output(report, suffixes=PAGE_SUFFIXES)
     say("A synthetic network of co-authors; every name is made up.")
     rows = collaborations(seed=run.seed)
     graph = read(rows)

@@ -19,11 +19,11 @@ def embed(
 ) -> None:
     """Write a vector per node, whose inner products rank links."""
     from linkcast.api.embeddings import require_embeddings
-    from linkcast.io.output import TABLE_SUFFIXES, check_output
+    from linkcast.io import check_output
+    from linkcast.io.writers import TABLE_SUFFIXES
     from linkcast.models import resolve
 
-    if out is not None:
-        check_output(out, flags.inputs, [suffix for suffix in TABLE_SUFFIXES if suffix != ".graphml"])
+    check_output(out, flags.inputs, TABLE_SUFFIXES)
     if not flags.is_saved_model:
         model = model or "vgae"
         require_embeddings(resolve(model))

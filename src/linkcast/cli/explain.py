@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from linkcast.cli.flags import ModelFlags, RunFlags
 from linkcast.cli.graph_flags import GraphFlags
-from linkcast.cli.predict import say_probability
+from linkcast.cli.summary import say_probability
 from linkcast.cli.terminal import answer, say
 
 
@@ -21,11 +21,10 @@ def explain(
 ) -> None:
     """Show why a pair scores as it does: the paths that join it, and the evidence that moved the score."""
     from linkcast.api.explanation import PLOT_SUFFIXES
-    from linkcast.api.predictor import find_pair
+    from linkcast.api.names import find_pair
     from linkcast.io import check_output
 
-    if plot is not None:
-        check_output(plot, flags.inputs, PLOT_SUFFIXES)
+    check_output(plot, flags.inputs, PLOT_SUFFIXES)
     graph, fitted = model.open(flags, run)
     names = first.strip(), second.strip()
     find_pair(graph, *names)  # a misspelt name should not wait for the training

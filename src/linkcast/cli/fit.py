@@ -7,7 +7,7 @@ from typer import Option
 
 from linkcast.cli.flags import ModelFlags, RunFlags
 from linkcast.cli.graph_flags import GraphFlags
-from linkcast.cli.predict import say_backtest
+from linkcast.cli.summary import say_backtest
 from linkcast.cli.terminal import say
 
 
@@ -16,13 +16,14 @@ def fit(
     model: ModelFlags,
     run: RunFlags,
     out: Annotated[
-        Path, Option(metavar="FILE.linkcast", help="Where to save the model.", show_default=False)
+        Path,
+        Option("--out", "-o", metavar="FILE.linkcast", help="Where to save the model.", show_default=False),
     ],
 ) -> None:
     """Train and back-test a model once, and save it for predict, score and explain."""
     from linkcast.io import check_output
 
-    check_output(out, flags.inputs, [".linkcast"])
+    check_output(out, [*flags.inputs, model.saved], [".linkcast"])
     _, fitted = model.open(flags, run)
     predictor = fitted()
     predictor.save(out)

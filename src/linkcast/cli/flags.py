@@ -1,10 +1,7 @@
 """Flags that several commands share, each declared once."""
 
-import inspect
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, is_dataclass
-from functools import wraps
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -18,11 +15,37 @@ if TYPE_CHECKING:
     from linkcast.api.predictor import Predictor
     from linkcast.graph import Graph
 
-Out = Annotated[Path | None, Option(help="Write the result here, in the format of its extension.")]
+Out = Annotated[
+    Path | None, Option("--out", "-o", help="Write the result here, in the format of its extension.")
+]
+Report = Annotated[
+    Path | None, Option(metavar="FILE.html", help="Also write a page that works offline.", show_default=False)
+]
+Shards = Annotated[
+    Path | None,
+    Option(
+        metavar="DIR", help="Write Parquet files into this folder. A second run goes on where one stopped."
+    ),
+]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Have the workers of this Dask scheduler write the shards.")
+]
 Tune = Annotated[
     bool | None, Option("--tune", help="Search the settings left at their defaults, on held-out links.")
 ]
 Trials = Annotated[int | None, Option(min=2, metavar="N", help="How many --tune tries.", show_default="12")]
+
+
+def check_shard_flags(shards: Path | None, cluster: str | None, out: Path | None) -> None:
+    from linkcast.api.shards import check_shards
+    from linkcast.io.files import expanded
+
+    if shards is None and cluster is not None:
+        raise LinkcastError("--cluster needs --shards, a folder that all its workers can write to.")
+    if shards is not None and out is not None:
+        raise LinkcastError("--shards and --out both say where the rows go. Keep one.")
+    if shards is not None:
+        check_shards(expanded(shards), cluster)
 
 
 def trials_asked(tune: bool | None, trials: int | None) -> int | None:
@@ -69,6 +92,11 @@ class ModelFlags:
     tune: Tune = None
     trials: Trials = None
 
+    @property
+    def saved(self) -> str | None:
+        """The model file that --model names, if it does."""
+        return self.model if self.model is not None and self.model.lower().endswith(".linkcast") else None
+
     def fit(self, graph: "Graph", run: RunFlags) -> "Predictor":
         from linkcast.api.predictor import fit
         from linkcast.evaluation.tuning import Tuned
@@ -85,9 +113,7 @@ class ModelFlags:
         from linkcast.models import resolve
 
         given = {key for key, value in vars(self).items() if value is not None}
-        transfer = (
-            self.model is not None and self.model.lower().endswith(".linkcast") and not flags.is_saved_model
-        )
+        transfer = self.saved is not None and not flags.is_saved_model
         if not flags.is_saved_model and not transfer:
             resolve(self.model or "auto")
             graph = flags.read()
@@ -99,38 +125,3 @@ class ModelFlags:
         predictor = load(str(self.model), flags.read()) if transfer else flags.load()
         say(f"Loaded {predictor.model.spec}.")
         return predictor.graph, lambda: predictor
-
-
-def _device(name: Any) -> AbstractContextManager[None]:
-    if name == "auto":  # the default, which need not load the models
-        return nullcontext()
-    from linkcast.models.neural.device import device
-
-    return device(name)
-
-
-def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the fields of a command's dataclass parameters as its own, and apply those of the run."""
-    parameters = inspect.signature(command).parameters
-    groups: dict[str, Any] = {
-        name: it.annotation for name, it in parameters.items() if is_dataclass(it.annotation)
-    }
-    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
-    flat = [
-        it for name, own in parameters.items() for it in (members[name].values() if name in groups else [own])
-    ]
-
-    @wraps(command)
-    def run(**values: Any) -> None:
-        from linkcast.kernels.pool import threads
-
-        with threads(values.get("threads")), _device(values.get("device", "auto")):
-            built = {
-                name: group(**{key: values.pop(key) for key in members[name]})
-                for name, group in groups.items()
-            }
-            command(**built, **values)
-
-    run.__signature__ = inspect.Signature([it.replace(kind=it.KEYWORD_ONLY) for it in flat])  # type: ignore[attr-defined]
-    run.__annotations__ = {it.name: it.annotation for it in flat}
-    return run

@@ -1,5 +1,6 @@
 """GRAPH and the flags that say how to read it, the same on every command."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -60,6 +61,20 @@ class GraphFlags:
     ] = None
     min_degree: Annotated[int | None, _flag(help="Leave out nodes with fewer links.", metavar="N")] = None
     cohort: Annotated[bool | None, _flag("--cohort", help="Keep only the nodes of the first year.")] = None
+
+    def __post_init__(self) -> None:
+        """GRAPH takes several files, and so would take any stray word for one."""
+        for word in self.graph[1:]:
+            if word != "-" and not os.path.exists(os.path.expanduser(word)):  # noqa: PTH110, PTH111
+                raise LinkcastError(
+                    f"{word}: no such file, though it stands where a further table of links would. "
+                    "Put quotes around a value with spaces, and give each value its own flag, such as --out."
+                )
+
+    @property
+    def title(self) -> str:
+        """The file's name without its folder, which is no business of whoever is sent a report."""
+        return self.inputs[0].name.removeprefix("-")
 
     @property
     def is_saved_model(self) -> bool:

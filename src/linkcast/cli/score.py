@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Option
 
-from linkcast.cli.flags import ModelFlags, Out, RunFlags
+from linkcast.cli.flags import Cluster, ModelFlags, Out, RunFlags, Shards, check_shard_flags
 from linkcast.cli.graph_flags import GraphFlags
-from linkcast.cli.predict import Cluster, Shards, check_shard_flags, say_probability
+from linkcast.cli.summary import say_probability
 from linkcast.cli.terminal import deliver, say
 
 
@@ -24,9 +24,9 @@ def score(
     import polars as pl
 
     from linkcast.io import check_output, read_pairs
+    from linkcast.io.writers import LINK_SUFFIXES
 
-    if out is not None:
-        check_output(out, [*flags.inputs, pairs])
+    check_output(out, [*flags.inputs, pairs], LINK_SUFFIXES)
     check_shard_flags(shards, cluster, out)
     graph, fitted = model.open(flags, run)
     source, target = read_pairs(pairs, graph)

@@ -1,10 +1,12 @@
-"""What was read, as facts and as sentences."""
+"""What was read and how it tested, as facts and as sentences."""
 
 from typing import TYPE_CHECKING, Any
 
+from linkcast.cli.terminal import say
 from linkcast.errors import counted
 
 if TYPE_CHECKING:
+    from linkcast.api.predictor import Predictor
     from linkcast.graph import Graph
 
 
@@ -54,3 +56,18 @@ def summary_lines(graph: "Graph") -> list[str]:
     if any(fates):
         lines.append(f"Of {counted(seen['rows'], 'row')}, {', '.join(filter(None, fates))}.")
     return lines + seen["layout"]
+
+
+def say_backtest(predictor: "Predictor") -> None:
+    if predictor.backtest is None:
+        say("Back-test: the graph has too few links to hide some and tell how often such a list is right.")
+    else:
+        say(str(predictor.backtest))
+    say_probability(predictor)
+
+
+def say_probability(predictor: "Predictor") -> None:
+    if predictor.backtest is None or predictor.calibration is None:
+        say("Probabilities are left empty: the graph is too small to tell.")
+    else:
+        say(f"A probability is the chance that {predictor.backtest.chance_of}.")

@@ -9,7 +9,7 @@ from typing import Any
 
 from linkcast import progress
 from linkcast.cluster.mapped import forget, opened, shared
-from linkcast.errors import LinkcastError
+from linkcast.errors import LinkcastError, missing_extra
 from linkcast.kernels.pool import threads
 
 _CONNECT_SECONDS = 5
@@ -21,9 +21,7 @@ def connected(cluster: Any) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
-        raise LinkcastError(
-            'A cluster needs Dask. In your clone of linkcast, run: pip install ".[cluster]"'
-        ) from None
+        raise missing_extra("A cluster", "Dask", "distributed", "cluster") from None
 
     if isinstance(cluster, Client):
         yield cluster

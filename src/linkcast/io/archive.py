@@ -11,7 +11,6 @@ import zipfile
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from enum import Enum
-from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
@@ -22,7 +21,7 @@ from scipy.sparse import csr_array, issparse
 
 from linkcast.arrays import Array
 from linkcast.graph.nodes import hashable, objects
-from linkcast.io.files import File
+from linkcast.io.files import File, Where
 from linkcast.io.output import replacing
 
 MANIFEST = "linkcast.json"
@@ -62,7 +61,7 @@ class Writer:
             return value
         raise TypeError(f"it holds a {type(value).__name__}")
 
-    def write(self, manifest: Mapping[str, Any], path: Path) -> None:
+    def write(self, manifest: Mapping[str, Any], path: Where) -> None:
         members = {MANIFEST: json.dumps(manifest).encode(), **self._members}
         members[CHECKSUM] = checksum(members)
         with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:

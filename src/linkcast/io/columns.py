@@ -176,9 +176,22 @@ def with_clean_ends(table: Table, roles: Roles) -> Table:
         if columns[place].dtype != pl.String:
             continue
         check_names(table, place)
+        _check_unrounded(table, place)
         if not table.typed and all_match(columns[place], r"^\d+\.0$") and all_match(columns[other], r"^\d+$"):
             columns[place] = columns[place].str.strip_suffix(".0")
     return replace(table, columns=columns)
+
+
+def _check_unrounded(table: Table, place: int) -> None:
+    """A spreadsheet saves a long number as it shows it, and many ids then become one."""
+    rounded = _sample(table, place).str.contains(r"^\d[.,]\d{1,5}E\+(?:1[1-9]|[2-9]\d)$")
+    if not table.typed and rounded.sum() > len(rounded) / 100:
+        table.refuse(
+            rounded,
+            place,
+            "is a long id that a spreadsheet has rounded, so different nodes would be merged. "
+            "Export the table again, with that column as text.",
+        )
 
 
 def check_names(table: Table, place: int) -> None:

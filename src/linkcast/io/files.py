@@ -20,6 +20,8 @@ import polars as pl
 from linkcast.errors import LinkcastError, did_you_mean
 from linkcast.io import limits
 
+Where = str | os.PathLike[str]
+
 _UNPACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, rb"\xfd7zXZ\0": lzma.open}
 _ASCII_SAMPLE = 4096
 # What today's systems save tables in. Rarer encodings would only add wrong guesses; --encoding takes any.
@@ -57,8 +59,12 @@ class File:
             )
         try:
             as_is = self.encoding == "ascii" and not self.given_encoding
-            text = self.data if as_is else self.data.decode(self.encoding).removeprefix("\ufeff").encode()
-        except (LookupError, ValueError) as error:
+            text = self.data if as_is else _unmarked(self.data.decode(self.encoding)).encode()
+        except LookupError:
+            raise LinkcastError(
+                f"There is no encoding {self.encoding!r}. --encoding takes one such as utf-8 or cp1252."
+            ) from None
+        except ValueError as error:
             raise LinkcastError(
                 f"{self.label} is not {self.encoding} text ({error}). Give --encoding."
             ) from None
@@ -75,21 +81,33 @@ class File:
         return [it.filename for it in entries if it.filename[-1:] != "/" and "__MACOSX" not in it.filename]
 
 
+def _unmarked(text: str) -> str:
+    """Without byte-order marks, of which files that were joined end to end have one each."""
+    return text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+
+
 def is_file(data: object) -> bool:
     return isinstance(data, str | os.PathLike | io.IOBase)
 
 
-def open_file(where: "str | os.PathLike[str] | IO[Any]", encoding: str | None = None) -> File:
+def expanded(where: Where) -> Path:
+    """With the home folder for '~'. `Path.expanduser` would raise on a name such as '~links.csv'."""
+    return Path(os.path.expanduser(where))  # noqa: PTH111
+
+
+def open_file(where: Where | IO[Any], encoding: str | None = None) -> File:
     """The contents of a path, of an open file, or of standard input for '-'."""
     if not isinstance(where, str | os.PathLike):
         label, content = str(getattr(where, "name", "the stream")), where.read()
     elif str(where) == "-":
         label, content = "standard input", sys.stdin.buffer.read()
+    elif re.match(r"(?i)[a-z][a-z\d]+://", str(where)):
+        raise LinkcastError(f"{where} is an address, and linkcast reads only files. Download it first.")
     else:
-        label, content = str(where), _read_path(Path(where).expanduser())
+        label, content = str(where), _read_path(expanded(where))
     file = _unpacked(File(label, content.encode() if isinstance(content, str) else content))
     if not file.data or file.data.isspace():
-        raise LinkcastError(f"{label} is empty. Give a table with a row per link, such as 'Ana,Bo'.")
+        raise LinkcastError(f"{label} is empty. Save or copy it again, with its rows.")
     return replace(file, given_encoding=encoding)
 
 
@@ -171,6 +189,7 @@ def parsing(label: str, kind: str) -> Iterator[None]:
         raise
     except (Exception, pl.exceptions.PanicException) as error:
         cause = str(error).strip().partition("\n")[0][:200] or type(error).__name__
+        cause = f"an item lacks its {cause}" if isinstance(error, KeyError) else cause
         raise LinkcastError(
             f"{label} cannot be read as {kind}: {cause}. Export it again, or as CSV with a row per link."
         ) from error

@@ -4,14 +4,14 @@ import io
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from linkcast.errors import LinkcastError
 from linkcast.io import array_files, graph_files, matrices, networks, paper_lines
-from linkcast.io.files import File, is_file, lines_of, open_file, parsing, streamed
-from linkcast.io.frames import is_a, table_of_object
+from linkcast.io.files import File, expanded, is_file, lines_of, open_file, parsing, streamed
+from linkcast.io.frames import array_of_tensor, is_a, table_of_columns, table_of_object
 from linkcast.io.header import with_header
 from linkcast.io.links import Links, links_of_table
 from linkcast.io.matrix_tables import links_of_matrix_table
@@ -37,11 +37,15 @@ _FOREIGN = {
     rb"\s*\(tlp ": "a Tulip file",
     rb"\s*(?:#.*\n)*+LEDA\.GRAPH": "a LEDA file",
     rb"%PDF-": "a PDF document",
+    rb"\{\\rtf": "a rich text document",
+    rb"(?:\s*%.*\n)*+\s*@[a-z]+\s*\{": "a BibTeX file",
+    rb"\s*TY  - ": "a RIS file",
+    rb"version https://git-lfs": "a Git LFS pointer to a file that is yet to be pulled",
 }
 
 
 def links_of(data: Any, options: Options) -> Links:
-    if isinstance(data, str | os.PathLike) and _holds_paper_lines(path := Path(data).expanduser(), options):
+    if isinstance(data, str | os.PathLike) and _holds_paper_lines(path := expanded(data), options):
         records = paper_lines.records_of_lines(str(data), lines_of(path))
         return paper_lines.links_of_records(str(data), records, options)
     if is_file(data):
@@ -53,11 +57,13 @@ def links_of(data: Any, options: Options) -> Links:
     if is_a(data, "torch_geometric.data.data", "BaseData"):
         return matrices.links_of_geometric(data, options)
     if is_a(data, "torch", "Tensor"):
-        data = array_files.array_of_tensor(data)
+        data = array_of_tensor(data)
     if matrices.is_matrix(data, options):
         return matrices.links_of_matrix("the matrix", data, options)
     if is_a(data, "pandas", "DataFrame") and _index_holds_ids(data):
         data = data.rename(columns=str).reset_index(allow_duplicates=True)
+    if isinstance(data, Mapping) and options.ends_given:
+        return _of_table(table_of_columns(data, "the data"), options)
     return _of_table(table_of_object(data, "the data", pairs=True), options)
 
 
@@ -79,7 +85,10 @@ def _index_holds_ids(frame: Any) -> bool:
 
 def _of_file(file: File, options: Options) -> Links:
     if "linkcast.json" in file.members:
-        raise LinkcastError(f"{file.label} is a saved model, not a table of links. Open it with lc.load.")
+        raise LinkcastError(
+            f"{file.label} is a saved model, not a table of links. With a name that ends in .linkcast, give "
+            "it alone in place of GRAPH, or as --model beside a newer table. In Python, use lc.load."
+        )
     if array_files.holds_array(file):
         array = array_files.load_matrix(file)
         if matrices.is_matrix(array, options):
@@ -96,7 +105,7 @@ def _of_file(file: File, options: Options) -> Links:
             if re.match(pattern, opening, re.IGNORECASE):
                 raise LinkcastError(
                     f"{file.label} is {kind}, which linkcast does not read. "
-                    "Export it as GraphML, or as CSV with a row per link."
+                    "Give GraphML, or CSV with a row per link or per paper."
                 )
     return _of_table(table_of_file(file, options), options)
 

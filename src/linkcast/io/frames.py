@@ -1,8 +1,7 @@
 """Data frames, arrays and lists become tables. Their ids keep their types."""
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -14,10 +13,26 @@ from linkcast.io import limits
 from linkcast.io.table import Table
 from linkcast.io.vocabulary import named
 
+_ONLY_COLUMNS = (
+    "a dictionary must hold columns of one length, such as 'source' and 'target'. "
+    "For a dictionary of neighbours, give networkx.Graph(it)."
+)
+
 
 def is_a(data: object, module: str, name: str) -> bool:
     """Whether `data` is of a library's class, without importing a library that the caller has not."""
     return module in sys.modules and isinstance(data, getattr(sys.modules[module], name))
+
+
+def array_of_tensor(tensor: Any) -> Any:
+    from scipy.sparse import coo_array
+
+    tensor = tensor.detach().cpu()
+    tensor = tensor.float() if tensor.is_floating_point() and tensor.element_size() < 4 else tensor
+    if str(tensor.layout) == "torch.strided":
+        return tensor.numpy()
+    tensor = tensor.to_sparse_coo().coalesce()
+    return coo_array((tensor.values().numpy(), tuple(tensor.indices().numpy())), tuple(tensor.shape))
 
 
 def table_of_object(data: Any, label: str, *, pairs: bool = False) -> Table:
@@ -25,11 +40,11 @@ def table_of_object(data: Any, label: str, *, pairs: bool = False) -> Table:
     if isinstance(data, pl.LazyFrame):
         data = data.collect()
     if is_a(data, "torch", "Tensor"):
-        data = data.detach().cpu().numpy()
+        data = array_of_tensor(data)
     if is_a(data, "pandas", "DataFrame"):
         columns = [_pandas_column(data.iloc[:, place]) for place in range(data.shape[1])]
-        named = any(isinstance(name, str) for name in data.columns)
-        return _table(label, columns, [str(name) for name in data.columns] if named else None)
+        has_names = any(isinstance(name, str) for name in data.columns)
+        return _table(label, columns, [str(name) for name in data.columns] if has_names else None)
     if is_a(data, "pandas", "Series") or is_a(data, "pandas", "Index"):
         return _table(label, [_pandas_column(data)], None)
     if isinstance(data, pl.Series):
@@ -44,7 +59,9 @@ def table_of_object(data: Any, label: str, *, pairs: bool = False) -> Table:
         limits.check_columns(label, data.shape[1] if data.ndim == 2 else 1)
         return _table(label, [column_of(column) for column in np.atleast_2d(np.asarray(data).T)], None)
     if isinstance(data, Mapping):
-        return _of_mapping(data, label)
+        if not names_columns(data):
+            raise LinkcastError(f"{label}: {_ONLY_COLUMNS}")
+        return table_of_columns(data, label)
     if isinstance(data, Iterable) and not isinstance(data, bytes | np.ndarray):
         return table_of_rows(list(data), label)
     raise LinkcastError(
@@ -85,15 +102,25 @@ def table_of_edges(edges: Sequence[Sequence[Any]], label: str) -> Table:
     return _table(label, [*ends, *attributes.columns], ["source", "target", *(attributes.header or [])])
 
 
-def _of_mapping(data: Mapping[Any, Any], label: str) -> Table:
+def names_columns(data: Mapping[Any, Any]) -> bool:
+    """Whether the keys name columns, and not nodes as in a dictionary of neighbours."""
     names = [str(name) for name in data]
-    sizes = {len(cells) if hasattr(cells, "__len__") else -1 for cells in data.values()}
-    if len(sizes) != 1 or -1 in sizes or not (named(names, "source") or named(names, "id")):
-        raise LinkcastError(
-            f"{label}: a dictionary must hold columns of one length, such as 'source' and 'target'. "
-            "For a dictionary of neighbours, give networkx.Graph(it)."
-        )
-    return _table(label, [column_of(cells) for cells in data.values()], names)
+    return bool(named(names, "source") or named(names, "id"))
+
+
+def table_of_columns(data: Mapping[Any, Any], label: str) -> Table:
+    """Each column is a list or, as pandas writes it, a mapping from the rows' labels."""
+    columns = list(data.values())
+    if all(isinstance(cells, Mapping) for cells in columns):
+        rows = {row: None for cells in columns for row in cells}
+        limits.check_cells(label, len(rows), len(columns), 4 * sum(map(len, columns)))
+        columns = [[cells.get(row) for row in rows] for cells in columns]
+    sizes = {
+        len(cells) if isinstance(cells, Sized) and not isinstance(cells, str) else -1 for cells in columns
+    }
+    if len(sizes) != 1 or -1 in sizes:
+        raise LinkcastError(f"{label}: {_ONLY_COLUMNS}")
+    return _table(label, [column_of(cells) for cells in columns], map(str, data))
 
 
 def _pandas_column(series: Any) -> pl.Series:
@@ -107,4 +134,4 @@ def _pandas_column(series: Any) -> pl.Series:
 
 def _table(label: str, columns: list[pl.Series], header: Iterable[str] | None) -> Table:
     columns = [column.fill_nan(None) if column.dtype.is_float() else column for column in columns]
-    return replace(Table.of(label, columns, None), header=None if header is None else list(header))
+    return Table.of(label, columns, None if header is None else list(header))

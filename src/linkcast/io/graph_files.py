@@ -10,7 +10,7 @@ from linkcast.io import limits
 from linkcast.io.delimited import split
 from linkcast.io.files import File, parsing
 from linkcast.io.links import Links
-from linkcast.io.networks import Edge, Record, links_of_network
+from linkcast.io.networks import Edge, Record, both_ways, links_of_network
 from linkcast.io.options import Options
 
 
@@ -19,15 +19,14 @@ def _links(
 ) -> Links:
     """Among links that have a direction, one that has none leads both ways."""
     if arrows and options.directed is not False and not options.bipartite:
-        lines = lines + [(v, u, values) for u, v, values in lines if u != v]
+        lines = both_ways(lines)
     return links_of_network(file.label, nodes, arrows + lines, bool(arrows), options, drawn=True)
 
 
 class _Xml:
     """Gathers the nodes and edges of GraphML or GEXF as the parser meets them, keeping no tree."""
 
-    def __init__(self, label: str) -> None:
-        self.label = label
+    def __init__(self) -> None:
         self.nodes: dict[str, dict[str, Any]] = {}
         self.arrows: list[Edge] = []
         self.lines: list[Edge] = []
@@ -106,7 +105,7 @@ class _Xml:
 
 
 def read_xml(file: File, options: Options) -> Links:
-    found, parser = _Xml(file.label), expat.ParserCreate("utf-8")
+    found, parser = _Xml(), expat.ParserCreate("utf-8")
     parser.buffer_text = True
     parser.StartElementHandler, parser.EndElementHandler = found.start, found.end
     parser.CharacterDataHandler, parser.EntityDeclHandler = found.text, found.entity
@@ -141,14 +140,18 @@ def read_node_link(file: File, options: Options) -> Links:
             [item.get("data", item) for item in graph.get(key, [])]
             for key in ("nodes", "links" if "links" in graph else "edges")
         )
-        edges: list[Edge] = [(hashable(row.pop("source")), hashable(row.pop("target")), row) for row in rows]
+        edges: list[Edge] = [(_id(row.pop("source")), _id(row.pop("target")), row) for row in rows]
         ends = {end for edge in edges for end in edge[:2]}
         key = next(
-            (key for key in ("id", "name") if any(hashable(node.get(key)) in ends for node in listed)), None
+            (key for key in ("id", "name") if any(_id(node.get(key)) in ends for node in listed)), None
         )
-        nodes = {hashable(node.pop(key)) if key else str(place): node for place, node in enumerate(listed)}
+        nodes = {_id(node.pop(key)) if key else str(place): node for place, node in enumerate(listed)}
     arrows, lines = (edges, []) if whole.get("directed") is True else ([], edges)
     return _links(file, nodes, arrows, lines, options)
+
+
+def _id(value: Any) -> Any:
+    return value.strip() if isinstance(value, str) else hashable(value)
 
 
 def read_pajek(file: File, options: Options) -> Links:

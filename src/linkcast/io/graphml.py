@@ -8,6 +8,7 @@ from xml.sax.saxutils import escape
 import numpy as np
 import polars as pl
 
+from linkcast.arrays import Array
 from linkcast.errors import LinkcastError
 from linkcast.graph import Graph, Side
 
@@ -40,20 +41,15 @@ def _lines(rows: pl.DataFrame, graph: Graph) -> Iterator[str]:
     for u, v in zip(*(end.tolist() for end in graph.links), strict=True):
         yield f'<edge source="n{u}" target="n{v}">{known}</edge>'
     # Gephi would merge the two directions of an undirected pair, and add up their scores.
-    first = pl.Series(graph.keys_of(source, target)).is_first_distinct() & ~pl.Series(
-        _known(graph, source, target)
-    )
+    links = graph.keys_of(source, target)
+    first = pl.Series(links).is_first_distinct().to_numpy() & ~np.isin(links, graph.link_keys)
     for u, v, wanted, cells in zip(source, target, first, values.iter_rows(named=True), strict=False):
         if wanted:
             yield f'<edge source="n{u}" target="n{v}">{_data(predicted="true", **cells)}</edge>'
     yield "</graph>\n</graphml>"
 
 
-def _known(graph: Graph, source: np.ndarray, target: np.ndarray) -> np.ndarray:
-    return np.isin(graph.keys_of(source, target), graph.link_keys)
-
-
-def _numbers(column: pl.Series, side: Side, graph: Graph, names: list[str], sides: list[Side]) -> np.ndarray:
+def _numbers(column: pl.Series, side: Side, graph: Graph, names: list[str], sides: list[Side]) -> Array:
     """The node of each name. One that the graph lacks is added to `names` and `sides`."""
     numbers = graph.nodes.find(column, side).copy()
     added = {(name, sides[n]): n for n, name in enumerate(names[graph.size :], graph.size)}

@@ -25,6 +25,7 @@ def with_header(table: Table, options: Options, kind: Kind, known: pl.Series | N
     if table.typed:
         return table
     known = pl.Series(dtype=pl.String) if known is None else known.cast(pl.String)
+    table = _without_rules(table)
     titles = _title_rows(table, options, kind, known)
     if titles:
         table = trimmed(table.after(titles).counting("title rows", titles))
@@ -41,6 +42,15 @@ def with_header(table: Table, options: Options, kind: Kind, known: pl.Series | N
         f"Row {row} is the header: {listing} (--no-header)."
     )
     return _without_repeats(table)
+
+
+def _without_rules(table: Table) -> Table:
+    """Without the line of dashes that Markdown and database shells draw under a header."""
+    for index in range(1, min(len(table), 3)):
+        cells = [cell for cell in table.cells(index) if cell]
+        if len(cells) > 1 and all(re.fullmatch(r":?-{2,}:?|:-:?|-:|={3,}", cell) for cell in cells):
+            return table.without(table.rows == table.rows[index], "ruled lines")
+    return table
 
 
 def _title_rows(table: Table, options: Options, kind: Kind, known: pl.Series) -> int:

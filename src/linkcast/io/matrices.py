@@ -11,10 +11,10 @@ import polars as pl
 from linkcast.arrays import Array, distinct, pack
 from linkcast.errors import LinkcastError
 from linkcast.io import limits
-from linkcast.io.array_files import array_of_tensor, feature_matrix
 from linkcast.io.files import File, parsing
-from linkcast.io.frames import is_a
+from linkcast.io.frames import array_of_tensor, is_a
 from linkcast.io.links import Links, links_of_table
+from linkcast.io.node_features import feature_matrix
 from linkcast.io.options import Options
 from linkcast.io.table import Table
 

@@ -9,9 +9,9 @@ import polars as pl
 
 from linkcast.arrays import Array, Mask
 from linkcast.errors import LinkcastError, did_you_mean
-from linkcast.io.array_files import feature_matrix
 from linkcast.io.frames import table_of_records
 from linkcast.io.links import Links, links_of_table
+from linkcast.io.node_features import feature_matrix
 from linkcast.io.node_table import attributes, sides_of
 from linkcast.io.numbers import as_text
 from linkcast.io.options import Options
@@ -24,10 +24,14 @@ Edge = tuple[Any, Any, Record]
 _DRAWING = ("x", "y", "z", "r", "g", "b", "size", "color", "graphics")
 
 
+def both_ways(edges: list[Edge]) -> list[Edge]:
+    return edges + [(v, u, values) for u, v, values in edges if u != v]
+
+
 def links_of_networkx(graph: Any, options: Options) -> Links:
     edges = list(graph.edges(data=True))
     if options.directed and not graph.is_directed():
-        edges += [(v, u, data) for u, v, data in edges if u != v]
+        edges = both_ways(edges)
     nodes = dict(graph.nodes(data=True))
     return links_of_network("the NetworkX graph", nodes, edges, graph.is_directed(), options)
 
@@ -36,7 +40,7 @@ def links_of_igraph(graph: Any, options: Options) -> Links:
     nodes = {vertex.index: vertex.attributes() for vertex in graph.vs}
     edges = [(edge.source, edge.target, edge.attributes()) for edge in graph.es]
     if options.directed and not graph.is_directed():
-        edges += [(v, u, data) for u, v, data in edges if u != v]
+        edges = both_ways(edges)
     if options.name_by is None:  # igraph keeps ids in an attribute
         own = next((key for key in ("name", "_nx_name") if key in graph.vs.attributes()), None)
         options = replace(options, name_by=own)

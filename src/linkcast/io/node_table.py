@@ -1,4 +1,4 @@
-"""Node tables and feature matrices."""
+"""A table of nodes: their ids, sides and attributes."""
 
 import re
 from dataclasses import replace
@@ -11,8 +11,6 @@ from linkcast.arrays import distinct
 from linkcast.errors import LinkcastError, counted
 from linkcast.graph.nodes import column_of, comparable, places_in
 from linkcast.io import columns, vocabulary
-from linkcast.io.array_files import feature_matrix, load_matrix
-from linkcast.io.files import is_file, open_file
 from linkcast.io.frames import is_a
 from linkcast.io.header import with_header
 from linkcast.io.links import Links
@@ -22,6 +20,7 @@ from linkcast.io.table import Table, all_match, blank, shown
 from linkcast.io.tables import read_table
 
 _LARGEST = float(np.finfo(np.float32).max)
+_SPREADSHEET_ERROR = r"^#[A-Z/0]+[!?]$"
 _SIDE_COLUMNS = ("side", "bipartite", "type")
 # What Gephi and others compute from all the links, hidden ones too, so that a back-test would flatter.
 _FROM_LINKS = re.compile(
@@ -51,8 +50,9 @@ def with_node_table(links: Links, data: Any, options: Options, bipartite: bool) 
         columns.check_names(table, place)
         ids = _as_in_links(ids, known)
     if not (found := _matches(ids, known)) and len(known):
+        example = shown(ids.drop_nulls()[0]) if ids.count() else "empty cells"
         raise LinkcastError(
-            f"No id in {table.label} is a node of {links.label}: it has {shown(ids.drop_nulls().first())}, "
+            f"No id in {table.label} is a node of {links.label}: it has {example}, "
             f"where the links have {shown(links.source[0])}. Put the ids first, spelt as in the links."
         )
     sides, side_place = sides_of(table, strict=True) if bipartite else (None, None)
@@ -180,7 +180,8 @@ def _attribute(table: Table, place: int, decimal: str | None) -> pl.Series:
     numbers, mark = to_numbers(column, decimal)
     words = numbers.is_null() & ~blank(column)
     if words.any():
-        if words.sum() <= 0.1 * numbers.count() and numbers.n_unique() > 10:
+        errors = all_match(column.filter(words), _SPREADSHEET_ERROR) and numbers.count()
+        if errors or (words.sum() <= 0.1 * numbers.count() and numbers.n_unique() > 10):
             table.refuse(
                 words, place, "is not a number, as the rest of that column is. Correct it, or empty it."
             )
@@ -206,35 +207,3 @@ def _check_repeats(table: Table, nodes: pl.DataFrame, sides: pl.Series | None) -
                 f"{shown(keys['id'][index])} is also in row {table.rows[first]}, with other attributes. "
                 "Keep one row per node.",
             )
-
-
-def with_features(links: Links, data: Any, bipartite: bool) -> Links:
-    """The links with a feature matrix, whose rows follow their nodes, or else are the nodes 0, 1, 2, ..."""
-    label = "the features"
-    if is_file(data):
-        file = open_file(data)
-        label, data = file.label, load_matrix(file)
-    features = feature_matrix(data, label)
-    rows = features.shape[0]
-    if links.nodes is None:
-        links = replace(links, nodes=_numbered(links, rows, label).to_frame())
-    elif links.nodes.height != rows:
-        raise LinkcastError(
-            f"{label} has {counted(rows, 'row')}, but {counted(links.nodes.height, 'node')} are listed. "
-            "Give a row of features for each row of --nodes, in the same order."
-        )
-    if bipartite and links.on_target_side is None and links.nodes is not None:
-        check_sides_apart(links, links.nodes.to_series(), label)
-    return replace(links, features=features).saying(f"Each node has {counted(features.shape[1], 'feature')}.")
-
-
-def _numbered(links: Links, count: int, label: str) -> pl.Series:
-    ids = pl.int_range(count, eager=True)
-    for end in (links.source.unique(), links.target.unique()):
-        end, numbers = comparable(end, ids)
-        if len(strays := end.filter(~end.is_in(numbers.implode())).sort()):
-            raise LinkcastError(
-                f"{label} has rows for the nodes 0 to {count - 1}, but {links.label} has the node "
-                f"{shown(strays[0])}. List the ids of its rows, in order, with --nodes."
-            )
-    return ids.cast(links.source.dtype, strict=False) if links.source.dtype in (pl.String, pl.Int32) else ids

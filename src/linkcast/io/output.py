@@ -1,36 +1,23 @@
-"""Results go to a file whole or not at all, and names in them stay text."""
+"""Results go to a file whole or not at all, and never in the place of an input."""
 
-import gzip
 import os
 import secrets
 import shutil
 import sys
-import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import Any
 
-import polars as pl
-
-from linkcast.errors import LinkcastError, counted, did_you_mean
-from linkcast.graph import Graph
-from linkcast.io.numbers import as_text
-from linkcast.io.table import NUMBER
-from linkcast.progress import note
-
-Frames = Iterable[pl.DataFrame]
-
-TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".jsonl", ".ndjson", ".xlsx", ".graphml")
-
-_FORMULA = r"^\s*[=+\-@]|^[\t\r]"
-_HARMLESS = NUMBER + r"|^@[\w.@-]*$|^[-+]+$"
-_SHEET_ROWS = 1_048_575
+from linkcast.errors import LinkcastError, did_you_mean
+from linkcast.io.files import Where, expanded
 
 
-def check_output(path: Path, inputs: Iterable[Any] = (), suffixes: Sequence[str] = TABLE_SUFFIXES) -> None:
+def check_output(path: Where | None, inputs: Iterable[Any] = (), suffixes: Sequence[str] = ()) -> None:
     """Refuse, before the work starts, a path that is an input, cannot be written or has no known format."""
-    path = Path(path)
+    if path is None:
+        return
+    path = expanded(path)
     with _writing(path):
         if path.is_dir():
             raise LinkcastError(f"{path} is a folder. Name a file in it.")
@@ -40,7 +27,7 @@ def check_output(path: Path, inputs: Iterable[Any] = (), suffixes: Sequence[str]
                     f"{path} is an input of this run, and would be lost. Choose another name."
                 )
         if suffixes:
-            _suffix(path, suffixes)
+            suffix_of(path, suffixes)
         if not path.resolve().parent.is_dir():
             raise LinkcastError(f"{path} cannot be written: there is no folder {path.parent}. Make it first.")
         if path.exists() and not os.access(path, os.W_OK):
@@ -49,22 +36,23 @@ def check_output(path: Path, inputs: Iterable[Any] = (), suffixes: Sequence[str]
             _new_file_beside(path.resolve()).unlink()
 
 
-def _is_same(path: Path, given: "str | os.PathLike[str]") -> bool:
+def _is_same(path: Path, given: Where) -> bool:
     try:
-        status = os.fstat(sys.stdin.fileno()) if str(given) == "-" else Path(given).expanduser().stat()
+        status = os.fstat(sys.stdin.fileno()) if str(given) == "-" else expanded(given).stat()
     except (OSError, ValueError):
         return False
     return os.path.samestat(path.stat(), status)
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A temporary path with the same extension, which takes the place of `path` if all goes well."""
+def replacing(where: Where) -> Iterator[Path]:
+    """A temporary path with the same extension, which takes the place of `where` if all goes well."""
+    path = expanded(where)
     with _writing(path):
-        if Path(path).exists() and not Path(path).is_file() and not Path(path).is_dir():
-            yield Path(path)  # a pipe or a device holds nothing to lose, and must not be replaced
+        if path.exists() and not path.is_file() and not path.is_dir():
+            yield path  # a pipe or a device holds nothing to lose, and must not be replaced
             return
-        final = Path(path).resolve()
+        final = path.resolve()
         temporary = _new_file_beside(final)
         try:
             if final.exists():
@@ -95,36 +83,7 @@ def _writing(path: Path) -> Iterator[None]:
         ) from None
 
 
-def write_table(frames: Frames, path: Path | None, graph: Graph | None = None) -> None:
-    """Write blocks of rows in the format that the extension names; with no path, as CSV to standard output.
-
-    GraphML holds `graph` as well as the rows, which are its predicted links.
-    """
-    frames = map(_without_objects, frames)
-    if path is None:
-        sys.stdout.flush()
-        _write_delimited(frames, sys.stdout.buffer.write, ",")
-        sys.stdout.buffer.flush()
-        return
-    suffix = _suffix(Path(path), TABLE_SUFFIXES)
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        if suffix == ".parquet":
-            _write_parquet(frames, file, temporary.parent)
-        elif suffix in (".jsonl", ".ndjson"):
-            file.writelines(frame.write_ndjson().encode() for frame in frames)
-        elif suffix == ".xlsx":
-            _write_workbook(frames, file)
-        elif suffix == ".graphml":
-            from linkcast.io.graphml import write_graphml
-
-            write_graphml(frames, file, graph)
-        else:
-            packed = suffix.endswith(".gz")
-            with cast(IO[bytes], gzip.GzipFile("", "wb", 6, file, mtime=0)) if packed else file as stream:
-                _write_delimited(frames, stream.write, "\t" if suffix.startswith(".tsv") else ",")
-
-
-def _suffix(path: Path, suffixes: Sequence[str]) -> str:
+def suffix_of(path: Path, suffixes: Sequence[str]) -> str:
     if suffix := next((suffix for suffix in suffixes if path.name.lower().endswith(suffix)), None):
         return suffix
     raise LinkcastError(
@@ -133,61 +92,9 @@ def _suffix(path: Path, suffixes: Sequence[str]) -> str:
     )
 
 
-def _without_objects(frame: pl.DataFrame) -> pl.DataFrame:
-    return frame.with_columns(as_text(c) for c in frame if c.dtype in (pl.Object, pl.Categorical, pl.Enum))
-
-
-def _write_delimited(frames: Frames, write: Callable[[bytes], object], separator: str) -> None:
-    neutralised = 0
-    for place, frame in enumerate(frames):
-        for column in frame.select(pl.col(pl.String)):
-            if (risky := column.str.contains(_FORMULA)).any():
-                risky &= ~column.str.contains(_HARMLESS)
-                neutralised += int(risky.sum())
-                frame = frame.with_columns(("'" + column).zip_with(risky, column).alias(column.name))
-        write(frame.write_csv(include_header=not place, separator=separator).encode())
-    if neutralised:
-        note(
-            f"{counted(neutralised, 'cell')} that a spreadsheet would run as a formula got a ' in front. "
-            "Parquet, JSON lines and xlsx keep such names exact."
-        )
-
-
-def _write_parquet(frames: Frames, file: IO[bytes], folder: Path) -> None:
-    """Polars cannot append to a Parquet file, so the blocks wait on disk rather than in memory."""
-    with tempfile.TemporaryDirectory(".part", ".", folder) as waiting:
-        parts: list[Path] = []
-        for frame in frames:
-            parts.append(Path(waiting, f"{len(parts)}.arrow"))
-            frame.write_ipc(parts[-1], compression="lz4")
-        pl.scan_ipc(parts, glob=False).sink_parquet(file)
-
-
-def _write_workbook(frames: Frames, file: IO[bytes]) -> None:
-    """Rows that one sheet cannot hold go on in the next."""
-    import xlsxwriter
-
-    as_text_cells = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
-    with xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True, **as_text_cells}) as book:
-        sheet, row = None, _SHEET_ROWS
-        for frame in frames:
-            # A spreadsheet keeps 15 digits of a number, which would turn one long id into another.
-            frame = frame.with_columns(pl.col("^(source|target)$").cast(pl.String))
-            for cells in frame.iter_rows() if frame.height or sheet else [()]:
-                if sheet is None or row == _SHEET_ROWS:
-                    sheet, row = _new_sheet(book, frame), 0
-                row += bool(cells)
-                for place, cell in enumerate(cells):
-                    (sheet.write_string if isinstance(cell, str) else sheet.write)(row, place, cell)
-        if (count := len(book.worksheets())) > 1:
-            note(f"The rows fill {count} sheets, since one holds {_SHEET_ROWS:,} at most.")
-
-
-def _new_sheet(book: Any, frame: pl.DataFrame) -> Any:
-    sheet = book.add_worksheet()
-    sheet.freeze_panes(1, 0)
-    for place, column in enumerate(frame):
-        longest = max((len(str(cell)) for cell in column.head(200)), default=0)
-        sheet.set_column(place, place, min(60, max(len(column.name), longest) + 2))
-    sheet.write_row(0, 0, frame.columns, book.add_format({"bold": True}))
-    return sheet
+@contextmanager
+def writing_to(where: Where, suffixes: Sequence[str]) -> Iterator[Path]:
+    """As `replacing`, for a path that has yet to be checked."""
+    check_output(where, suffixes=suffixes)
+    with replacing(where) as temporary:
+        yield temporary

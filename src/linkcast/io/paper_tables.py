@@ -10,6 +10,7 @@ from linkcast.io import columns, limits, vocabulary
 from linkcast.io.bibliography import CROWDED, NO_AUTHORS, NO_YEAR, Bibliography
 from linkcast.io.header import with_header
 from linkcast.io.links import Links
+from linkcast.io.numbers import as_text
 from linkcast.io.options import Options
 from linkcast.io.table import Table, all_match, blank
 from linkcast.io.times import read_times
@@ -44,7 +45,7 @@ def links_of_paper_table(table: Table, options: Options) -> Links | None:
     if time is not None and not (undated := blank(table.columns[time])).all():
         table = table.without(undated | (table.columns[time].cast(pl.String) == "0"), NO_YEAR)
         times = read_times(table, time, options)
-    texts = [_as_text(table.columns[other]) for other in _named(header, _TITLES + _KEYWORDS)]
+    texts = [_words(table.columns[other]) for other in _named(header, _TITLES + _KEYWORDS)]
     blanks = pl.repeat("", len(table), eager=True)
     text = pl.select(pl.concat_str(blanks, *texts, separator=" ", ignore_nulls=True)).to_series()
     names = table.columns[-1].explode(empty_as_null=False)
@@ -115,7 +116,5 @@ def _literal(table: Table, row: int, cell: str | None) -> list[str] | None:
         raise table.error(row, "the authors are not a list such as ['Ana', 'Bo']. Correct it.") from None
 
 
-def _as_text(column: pl.Series) -> pl.Series:
-    if column.dtype == pl.Object:
-        return pl.Series([None if cell is None else str(cell) for cell in column], dtype=pl.String)
-    return column.cast(_NAMES).list.join(" ") if column.dtype.is_nested() else column.cast(pl.String)
+def _words(column: pl.Series) -> pl.Series:
+    return column.cast(_NAMES).list.join(" ") if column.dtype.is_nested() else as_text(column)

@@ -1,6 +1,7 @@
 """`read`: whatever holds a graph becomes a `Graph`."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,9 +18,26 @@ from linkcast.io.bibliography import Bibliography
 from linkcast.io.files import is_file
 from linkcast.io.formats import links_of
 from linkcast.io.links import Links
-from linkcast.io.node_table import with_features, with_node_table
+from linkcast.io.node_features import with_features
+from linkcast.io.node_table import with_node_table
 from linkcast.io.options import Column, Options
 from linkcast.io.table import shown
+
+_GAPS = (
+    "NULL",
+    "null",
+    "NA",
+    "N/A",
+    "#N/A",
+    "NaN",
+    "nan",
+    "None",
+    "<NA>",
+    "\\N",
+    "#REF!",
+    "#NAME?",
+    "#VALUE!",
+)
 
 
 def read(
@@ -77,8 +95,14 @@ def read(
                 "This is a graph already, so it takes no options. Give them where it is read."
             )
         return _reduced(data, reduction)
+    if isinstance(data, Iterator) and not is_file(data):  # such as the paths of a glob
+        data = list(data)
     several = isinstance(data, list | tuple) and len(data) > 0 and all(map(is_file, data))
     links = _joined([links_of(part, options) for part in (data if several else [data])])
+    if time_format is not None and time is None and links.time is None:
+        raise LinkcastError(
+            f"{links.label} has no column of times that --time-format could apply to. Name it with --time."
+        )
     if links.bibliography is not None:
         links = _with_authors(links, links.bibliography, options)
 
@@ -112,7 +136,9 @@ def read(
             f"{links.label} is empty of links{f' ({causes})' if causes else ''}. "
             "Give a row per link, such as 'Ana,Bo', and check --source, --target and --no-header."
         )
-    return _with_lookalikes_told(_reduced(graph, reduction))
+    graph = _reduced(graph, reduction)
+    remarks = (*_on_gaps(graph.nodes.names), *_on_lookalikes(graph.nodes.names))
+    return replace(graph, reading=Reading(graph.reading.skipped, (*graph.reading.decisions, *remarks)))
 
 
 def _reduced(graph: Graph, reduction: Reduction) -> Graph:
@@ -134,21 +160,26 @@ def _with_authors(links: Links, papers: Bibliography, options: Options) -> Links
     return replace(links, source=names, decisions=(said, *links.decisions))
 
 
-def _with_lookalikes_told(graph: Graph) -> Graph:
-    """Names stay as spelt, so two that only a no-break space or a curly quote tells apart get a mention."""
-    names = graph.nodes.names
+def _on_gaps(names: pl.Series) -> Iterator[str]:
+    """Names stay as spelt, so a program's word for a missing value is a node, and gets a mention."""
+    if names.dtype == pl.String and len(gaps := names.filter(names.is_in(_GAPS)).unique().sort()):
+        yield (
+            f"Read as a name: {', '.join(map(shown, gaps))}. "
+            "Where that stands for a missing value, empty the cell, and its row is skipped."
+        )
+
+
+def _on_lookalikes(names: pl.Series) -> Iterator[str]:
+    """So do two names that only a no-break space or a curly quote tells apart."""
     if all_ascii(names):
-        return graph
+        return
     names = names.unique(maintain_order=True)
-    twins = names.filter(loosely(names).is_duplicated())
-    if twins.is_empty():
-        return graph
-    first, second = twins.filter(loosely(twins) == loosely(twins)[0]).head(2)
-    remark = (
-        f"{len(twins):,} names differ from another only in the kind of space, quote or dash, such as "
-        f"{shown(first)} and {shown(second)}. They are separate nodes; spell them alike if they are one."
-    )
-    return replace(graph, reading=replace(graph.reading, decisions=(*graph.reading.decisions, remark)))
+    if len(twins := names.filter(loosely(names).is_duplicated())):
+        first, second = twins.filter(loosely(twins) == loosely(twins)[0]).head(2)
+        yield (
+            f"{len(twins):,} names differ from another only in the kind of space, quote or dash, such as "
+            f"{shown(first)} and {shown(second)}. They are separate nodes; spell them alike if they are one."
+        )
 
 
 def _joined(parts: list[Links]) -> Links:

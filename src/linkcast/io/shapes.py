@@ -18,6 +18,12 @@ def check_shape(table: Table, roles: Roles) -> None:
             f"{table.label} looks like an adjacency list, with several nodes in a cell of "
             f"{table.title(roles.target)}, which linkcast does not read. Give a row per link."
         )
+    if not table.typed and _is_bracketed(table):
+        raise table.error(
+            0,
+            "this looks like a printed tuple or list, whose brackets would become part of the names. "
+            "Write a row per link, such as 'Ana,Bo', with quotes around names that hold the separator.",
+        )
     if table.typed or table.width < 3 or not len(table):
         return
     last = table.columns[-1]
@@ -47,6 +53,11 @@ def check_shape(table: Table, roles: Roles) -> None:
             f"{table.label} looks like an adjacency list, with several neighbours in a row, which linkcast "
             f"does not read. Give a row per link, or if it has that, {SAY_WHICH}."
         )
+
+
+def _is_bracketed(table: Table) -> bool:
+    """Whether every row opens a bracket that its first cell does not close."""
+    return all_match(table.columns[0].head(_SAMPLE_ROWS), r"^[\[({][^\])}]*$")
 
 
 def _check_spills(table: Table, roles: Roles) -> None:

@@ -1,7 +1,6 @@
 """The one way in for every table, whether of links, nodes, pairs or names."""
 
 import io
-import json
 import re
 from dataclasses import replace
 from typing import Any
@@ -12,18 +11,16 @@ from linkcast.errors import LinkcastError
 from linkcast.io import limits
 from linkcast.io.delimited import read_delimited
 from linkcast.io.files import File, is_file, open_file, parsing
-from linkcast.io.frames import table_of_frame, table_of_object, table_of_records, table_of_rows
-from linkcast.io.numbers import as_text
+from linkcast.io.frames import table_of_frame, table_of_object
+from linkcast.io.json_tables import is_json, read_json
 from linkcast.io.options import Options
-from linkcast.io.table import Table, shown, tidied
+from linkcast.io.table import Table, shown
 from linkcast.io.workbook import is_workbook, read_workbook
 
 _PARQUET = b"PAR1\x15"  # with the first byte of a page, since PAR1 is also a protein
 _ARROW = b"ARROW1\0"
-_JSON = re.compile(
-    rb'(?:\s*(?:#|//|```).*\n){0,20}\s*(?:\{\s*"[^"\n]*"\s*:'
-    rb'|\[\s*[\[{]|\[\s*["\d][^\n\]]*,[^\n\]]*\] *(?:\n|$))'
-)
+_SAMPLE_BYTES = 10_000
+_WORDS_SHOWN = 6
 
 
 def read_table(data: Any, label: str, options: Options, *, one_column: bool = False) -> Table:
@@ -53,50 +50,20 @@ def table_of_file(file: File, options: Options, *, one_column: bool = False) -> 
     if members := file.members:
         raise LinkcastError(f"{file.label} is an archive of {len(members)} files. Unpack it and name one.")
     text, encoding = file.text, str(file.encoding)
-    if _JSON.match(text):
-        return _read_json(file.label, text)
+    if is_json(text):
+        return read_json(file.label, text)
     table = read_delimited(file.label, text, options, one_column=one_column)
     if encoding.lower().removesuffix("-sig") in ("ascii", "utf-8") or text.isascii():
         return table
-    # Detection can err on short files, and a name shows at a glance whether it did.
-    start = re.search(rb"[\x80-\xff]", text).start()  # type: ignore[union-attr]
-    around = text[max(0, start - 20) : start + 40].decode(errors="ignore")
-    word = next((word for word in re.split(r"[\t-\r ,;|\"]", around) if not word.isascii()), around)
-    decision = f"The text is in {encoding}, which gives {shown(word)} (--encoding)."
+    decision = f"The text is in {encoding}, which gives {_telling_words(text)} (--encoding)."
     return replace(table, decisions=(decision, *table.decisions))
 
 
-def _read_json(label: str, text: bytes) -> Table:
-    """JSON lines, or one list, of objects or of pairs. Numbers stay as they are spelt, like any cell."""
-    decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str).decode
-    lines = {number: line for number, line in enumerate(text.decode().split("\n"), 1) if line.strip()}
-    lines = {number: line for number, line in lines.items() if not line.startswith(("#", "//", "```"))}
-    numbers = None
-    with parsing(label, "JSON"):
-        try:
-            whole = decode("\n".join(lines.values()))
-        except json.JSONDecodeError as error:
-            if error.msg != "Extra data":
-                raise
-            numbers, whole = list(lines), [_json_line(label, *line, decode) for line in lines.items()]
-        if isinstance(whole, dict) or (whole and not isinstance(whole[0], list | dict)):
-            whole = [whole]
-        table = (table_of_records if all(isinstance(row, dict) for row in whole) else table_of_rows)(
-            whole, label
-        )
-    if any(isinstance(cell, list | dict) for column in table.columns[:2] for cell in column.head(100)):
-        raise LinkcastError(
-            f"{label} holds lists where names should be. "
-            'Give a line per link, such as {"source": "Ana", "target": "Bo"}.'
-        )
-    cells = pl.DataFrame([as_text(column).rename(str(place)) for place, column in enumerate(table.columns)])
-    return replace(table, columns=tidied(cells), rows=pl.Series(numbers) if numbers else table.rows)
-
-
-def _json_line(label: str, number: int, line: str, decode: Any) -> Any:
-    try:
-        return decode(line)
-    except json.JSONDecodeError as error:
-        raise LinkcastError(
-            f"{label}, row {number}: this is not JSON ({error.msg}). Correct or remove it."
-        ) from None
+def _telling_words(text: bytes) -> str:
+    """A word for each accented letter, since a wrong code page still gets some letters right."""
+    start = re.search(rb"[\x80-\xff]", text).start()  # type: ignore[union-attr]
+    sample = text[max(0, start - 20) : start + _SAMPLE_BYTES].decode(errors="ignore")
+    words = re.split(r'[\t-\r ,;|"]', sample)
+    word_of = {letter: word for word in reversed(words) for letter in word if not letter.isascii()}
+    telling = [word for word in dict.fromkeys(words) if word in word_of.values()]
+    return ", ".join(map(shown, telling[:_WORDS_SHOWN]))

@@ -5,15 +5,18 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
+from linkcast.progress import note
 from linkcast.text import UNPRINTABLE
 
 INK, MUTED, FAINT, ACCENT, CONTRAST = "#1c2430", "#5d6878", "#e3e7ed", "#2563c9", "#d9660b"
@@ -30,9 +33,12 @@ COLORS = (
     "#8a5a3c",
 )
 
+# Fonts that come with Linux, macOS and Windows, for the scripts that Matplotlib's own lacks.
+_WIDER_FONTS = (
+    *("Noto Sans CJK JP", "WenQuanYi Zen Hei", "Droid Sans Fallback", "Arial Unicode MS", "Hiragino Sans GB"),
+    *("Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Nirmala UI", "Leelawadee UI"),
+)
 _STYLE: Any = {
-    "font.family": "sans-serif",
-    "font.sans-serif": ["Helvetica Neue", "Arial", "Liberation Sans", "DejaVu Sans"],
     "font.size": 11.5,
     "text.color": INK,
     "axes.labelcolor": MUTED,
@@ -63,7 +69,9 @@ class _NotebookFigure(Figure):
 @contextmanager
 def drawing(width: float = 4.8, height: float = 3.3) -> Iterator[Figure]:
     """A figure to draw on, whose text is all taken literally: a name such as '$x^' is no formula."""
-    with matplotlib.rc_context(_STYLE):
+    installed = set(fontManager.get_font_names())
+    fonts = ["sans-serif", *(name for name in _WIDER_FONTS if name in installed)]
+    with matplotlib.rc_context(_STYLE | {"font.family": fonts}):
         figure = _NotebookFigure(figsize=(width, height), layout="constrained")
         yield figure
         for text in figure.findobj(Text):
@@ -85,13 +93,21 @@ def log_scale(axes: Axes, which: str, span: float) -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
+def save(figure: Figure, file: Path | IO[bytes], kind: str) -> None:
+    """Write a png, pdf or svg picture. The text of an SVG stays text, which its viewer's fonts draw."""
+    metadata = {"Date": None, "Creator": None} if kind == "svg" else None
+    with (
+        matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "linkcast"}),
+        warnings.catch_warnings(record=True) as complaints,
+    ):
+        warnings.filterwarnings("always", "Glyph")
+        figure.savefig(file, format=kind, dpi=150, metadata=metadata)
+    if kind != "svg" and any(str(it.message).startswith("Glyph") for it in complaints):
+        note("No font here has all the characters of these names, so some are boxes. An .svg keeps them.")
+
+
 def data_address(figure: Figure) -> str:
     """The figure as the address of an SVG picture, in which no script can run."""
     picture = io.BytesIO()
-    with (
-        matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "linkcast"}),
-        warnings.catch_warnings(),
-    ):
-        warnings.filterwarnings("ignore", "Glyph")  # the browser draws the text, with its own fonts
-        figure.savefig(picture, format="svg", metadata={"Date": None, "Creator": None})
+    save(figure, picture, "svg")
     return "data:image/svg+xml;base64," + base64.b64encode(picture.getvalue()).decode()

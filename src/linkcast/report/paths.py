@@ -13,7 +13,6 @@ from linkcast.graph import Graph
 from linkcast.ranking.connections import Path, arrows, connecting_paths
 from linkcast.report.drawing import ACCENT, CONTRAST, MUTED, drawing, short
 
-_MOST_PATHS = 7
 _ARROW_STYLES = {"-": "-", ">": "-|>", "<": "<|-", "=": "<|-|>"}
 _LEVEL: dict[str, Any] = {"ha": "center", "va": "center", "bbox": {"color": "white", "pad": 1}, "zorder": 4}
 _TILTED: dict[str, Any] = {"rotation": 40, "rotation_mode": "anchor", "va": "center"}
@@ -22,11 +21,11 @@ Point = tuple[float, float]
 
 
 def draw_paths(
-    graph: Graph, source: int, target: int, forward: Csr, backward: Csr, best: Sequence[Path] = ()
+    graph: Graph, source: int, target: int, forward: Csr, backward: Csr, most: int, best: Sequence[Path] = ()
 ) -> Figure:
-    """The most telling paths, one to a lane, and the pair itself: dashed unless it is a link already."""
-    paths = best or connecting_paths(graph, source, target, forward, backward, _MOST_PATHS + 1)
-    more, paths = len(paths) > _MOST_PATHS, paths[:_MOST_PATHS]
+    """Up to `most` telling paths, one to a lane, and the pair itself: dashed unless it is a link already."""
+    paths = best or connecting_paths(graph, source, target, forward, backward, most + 1)
+    more, paths = len(paths) > most, paths[:most]
     # The pair's own line takes the middle, and the paths go above and below it in turn.
     lanes = [(place // 2 + 1) * (-1) ** place for place in range(len(paths))]
     top, bottom = max(lanes, default=0), min([0, *lanes])
@@ -63,9 +62,7 @@ def draw_paths(
             )
         if more or not paths:
             remark = (
-                f"The {_MOST_PATHS} most telling paths; there are more."
-                if more
-                else "No short path joins them."
+                f"The {most} most telling paths; there are more." if more else "No short path joins them."
             )
             figure.supxlabel(remark, color=MUTED, fontsize=9.5)
     return figure

@@ -1,0 +1,70 @@
+"""JSON becomes a table. Numbers stay as they are spelt, like any cell of a text file."""
+
+import json
+import re
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from linkcast.errors import LinkcastError
+from linkcast.io.files import parsing
+from linkcast.io.frames import names_columns, table_of_columns, table_of_records, table_of_rows
+from linkcast.io.numbers import as_text
+from linkcast.io.table import Table, tidied
+
+_JSON = re.compile(
+    rb'(?:\s*(?:#|//|```).*\n){0,20}\s*(?:\{\s*"[^"\n]*"\s*:'
+    rb'|\[\s*[\[{]|\[\s*["\d][^\n\]]*,[^\n\]]*\] *(?:\n|$))'
+)
+
+
+def is_json(text: bytes) -> bool:
+    return bool(_JSON.match(text))
+
+
+def read_json(label: str, text: bytes) -> Table:
+    """JSON lines of objects or of pairs, or one value that holds all the rows."""
+    decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str).decode
+    lines = {number: line for number, line in enumerate(text.decode().split("\n"), 1) if line.strip()}
+    lines = {number: line for number, line in lines.items() if not line.startswith(("#", "//", "```"))}
+    numbers = None
+    with parsing(label, "JSON"):
+        try:
+            whole = decode("\n".join(lines.values()))
+        except json.JSONDecodeError as error:
+            if error.msg != "Extra data":
+                raise
+            numbers, whole = list(lines), [_json_line(label, *line, decode) for line in lines.items()]
+        table = _table_of(whole, label)
+    if any(isinstance(cell, list | dict) for column in table.columns[:2] for cell in column.head(100)):
+        raise LinkcastError(
+            f"{label} holds lists where names should be. "
+            'Give a line per link, such as {"source": "Ana", "target": "Bo"}.'
+        )
+    cells = pl.DataFrame([as_text(column).rename(str(place)) for place, column in enumerate(table.columns)])
+    return replace(table, columns=tidied(cells), rows=pl.Series(numbers) if numbers else table.rows)
+
+
+def _table_of(whole: Any, label: str) -> Table:
+    if isinstance(whole, dict):
+        if whole.keys() >= {"columns", "data"}:  # pandas' orient='split'
+            return replace(table_of_rows(whole["data"], label), header=list(map(str, whole["columns"])))
+        if names_columns(whole) and all(isinstance(cells, list | dict) for cells in whole.values()):
+            return table_of_columns(whole, label)
+        # A web service wraps its records, as in {"count": 2, "data": [...]}.
+        lists = [it for it in whole.values() if isinstance(it, list) and it]
+        is_wrapped = len(lists) == 1 and isinstance(lists[0][0], dict) and not names_columns(whole)
+        whole = lists[0] if is_wrapped else [whole]
+    elif whole and not isinstance(whole[0], list | dict):
+        whole = [whole]
+    return (table_of_records if all(isinstance(row, dict) for row in whole) else table_of_rows)(whole, label)
+
+
+def _json_line(label: str, number: int, line: str, decode: Any) -> Any:
+    try:
+        return decode(line)
+    except json.JSONDecodeError as error:
+        raise LinkcastError(
+            f"{label}, row {number}: this is not JSON ({error.msg}). Correct or remove it."
+        ) from None
