@@ -29,12 +29,13 @@ class Csr(NamedTuple):
         """The row of each entry."""
         return np.repeat(np.arange(len(self.indptr) - 1, dtype=np.int32), self.sizes)
 
-    def entries(self, rows: Array) -> "Csr":
-        """For each of these rows, the places of its entries."""
+    def entries(self, rows: Array, most: int | None = None) -> "Csr":
+        """For each of these rows, the places of its entries, until `most` are listed in all."""
         starts = self.indptr[rows]
-        sizes = self.indptr[rows + 1] - starts
-        indptr = offsets_of(sizes)
-        return Csr(indptr, np.repeat(starts - indptr[:-1], sizes) + np.arange(indptr[-1]))
+        indptr = offsets_of(self.indptr[rows + 1] - starts)
+        if most is not None:
+            indptr = np.minimum(indptr, most)
+        return Csr(indptr, np.repeat(starts - indptr[:-1], np.diff(indptr)) + np.arange(indptr[-1]))
 
     def sums(self, values: Array) -> Singles:
         """Each row's sum of a value per entry."""
@@ -56,6 +57,11 @@ def offsets_of(sizes: Array) -> Offsets:
     offsets = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=offsets[1:])
     return offsets
+
+
+def slices(count: int, size: int) -> list[slice]:
+    """`count` items in runs of `size`, the last perhaps shorter."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
 def run_starts(ordered: Array) -> Mask:
@@ -81,6 +87,15 @@ def pack(high: Array, low: Array) -> Offsets:
 
 def unpack(keys: Offsets) -> tuple[Ids, Ids]:
     return (keys >> 32).astype(np.int32), keys.astype(np.int32)
+
+
+def both_ways(keys: Offsets) -> Offsets:
+    """The keys of these pairs and of their reverses, sorted."""
+    both = np.concatenate([keys, keys])
+    both[len(keys) :] <<= 32
+    both[len(keys) :] |= keys >> 32
+    both.sort()
+    return both
 
 
 def csr_of(ordered_keys: Offsets, rows: int) -> Csr:

@@ -1,5 +1,7 @@
 """What `predict` says beside the scores: overall lists, reasons, probabilities and the back-test."""
 
+from datetime import timedelta
+
 import networkx as nx
 import numpy as np
 import polars as pl
@@ -98,3 +100,21 @@ def test_a_learner_s_calibration_follows_the_scale_of_its_final_fit():
 
     chances = lc.fit(community(people=300), Shifting()).predict()["probability"]
     assert chances.max() > 3 * chances.min()
+
+
+@pytest.mark.parametrize("top", ["Ana", ["Ana"], 2.5, None, 0])
+def test_a_top_that_is_no_count_is_refused(top):
+    with pytest.raises(lc.LinkcastError, match="top must be a whole number"):
+        lc.fit(community(), "jaccard").predict(top)
+
+
+def test_sources_may_be_one_name_or_a_table():
+    model = lc.fit(numbered(4, [(0, 1), (1, 2), (2, 3)]), "jaccard")
+    for sources in 0, np.int32(0), [0], pl.DataFrame({"id": [0]}):
+        assert model.predict(sources=sources, details=False)["target"].to_list() == [2]
+
+
+def test_a_horizon_may_be_a_timedelta():
+    rows = lc.synthetic.collaborations(90)
+    by_text, by_delta = (lc.fit(rows, "jaccard", horizon=it) for it in ("400 days", timedelta(400)))
+    assert by_text.backtest == by_delta.backtest is not None

@@ -1,7 +1,10 @@
 """A fitted model that speaks in the user's own names."""
 
 import os
+import threading
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -10,17 +13,16 @@ import polars as pl
 
 from linkcast import progress
 from linkcast.api.explanation import Explanation
-from linkcast.api.shards import Work, write_shards
+from linkcast.api.names import find_ends, find_pair, find_sources
+from linkcast.api.shards import Work, identity_of, write_shards
 from linkcast.api.text_files import PAGE_SUFFIXES, Where, write_text
-from linkcast.arrays import Floats, Ids, as_ids
-from linkcast.errors import LinkcastError, counted
+from linkcast.arrays import Floats, Ids
+from linkcast.errors import LinkcastError, require_whole
 from linkcast.evaluation.backtest import Backtest, run_backtest
 from linkcast.evaluation.holdout import Holdout
-from linkcast.graph import Graph, Scored
-from linkcast.graph.nodes import column_of
+from linkcast.graph import Scored
 from linkcast.io import read, read_pairs
 from linkcast.models import Model, Scorer, resolve
-from linkcast.models.base import SECONDS_TO_BEST
 from linkcast.ranking.blocks import map_top, require_room, score_loose, top_overall
 from linkcast.ranking.calibration import Calibration
 from linkcast.ranking.reasons import reasons
@@ -32,8 +34,11 @@ Tested = tuple[Backtest | None, Calibration | None]
 
 _SOURCES_PER_SHARD = 4096
 _PAIRS_PER_SHARD = 250_000
+_MOST_LINKS_FOR_TWO_SCORERS = 20_000_000
 _BYTES_PER_ROW = 64
 _BYTES_PER_DETAILED_ROW = 140
+# Threads that ask at once share one back-test. A lock of its own would keep a predictor from being pickled.
+_BACKTESTING = threading.RLock()
 
 
 def fit(
@@ -42,18 +47,23 @@ def fit(
     *,
     seed: int = 0,
     missing: float = 0.1,
-    horizon: str | float | None = None,
+    horizon: str | float | timedelta | None = None,
 ) -> "Predictor":
     """Train `model` on a graph, or on anything that `read` takes.
 
     `missing` (without dates) and `horizon` (with dates, such as '90 days') say what a probability is
     the chance of. They change no score.
     """
-    if seed < 0:
-        raise LinkcastError(f"seed must be 0 or more, not {seed}.")
+    require_whole("seed", seed, 0)
+    if isinstance(horizon, timedelta):
+        horizon = f"{horizon.total_seconds():f} seconds"
     graph, model, holdout = read(graph), resolve(model), Holdout(missing, horizon)
-    if horizon is not None:
-        holdout.cut(graph)  # refuse an impossible horizon before the training, not after
+    if holdout != Holdout():
+        cut = holdout.cut(graph)  # refuses an impossible horizon before the training, not after
+        if cut is not None and missing != Holdout.missing:
+            progress.note(
+                "The graph has dates, so probabilities follow the horizon, and missing is not used."
+            )
     scorer = model.fit(graph, seed)
     if scorer.remark:
         progress.note(scorer.remark)
@@ -68,6 +78,7 @@ class Predictor:
     ) -> None:
         self.model = model
         self.scorer = scorer
+        self.graph, self.state = scorer.graph, scorer.state
         self.seed = seed
         self.holdout = holdout
         self._tested = tested
@@ -75,9 +86,10 @@ class Predictor:
     def __repr__(self) -> str:
         return f"<Predictor: {self.model.spec} on {self.graph!r}>"
 
-    @property
-    def graph(self) -> Graph:
-        return self.scorer.graph
+    @cached_property
+    def scorer(self) -> Scorer:
+        """The fit at work. It is built here only after the back-test of a huge graph took its room."""
+        return self.model.scorer(self.graph, self.state)
 
     @property
     def backtest(self) -> Backtest | None:
@@ -132,34 +144,39 @@ class Predictor:
         `cluster` is a Dask scheduler's address, or a `distributed.Client`, whose workers see the folder.
         """
         asked = self._asked(sources, top, None)
+        calibration = self.calibration if details else None
         work = Work(
             lambda block: self._suggestions(asked[block], top, None, details),
             len(asked),
             _SOURCES_PER_SHARD,
             "Ranking",
-            self._identity(details, request=("predict", asked, top, details)),
+            identity_of(self.model, self.graph, self.state, calibration, ("predict", asked, top, details)),
         )
         return write_shards(work, folder, cluster)
 
     def score(self, pairs: Any) -> Floats:
         """A raw score per pair, in order. A name that the graph lacks is scored as a node without links."""
-        return self._score(*self._numbered(*read_pairs(pairs, self.graph)), "Scoring")
+        return self._score(*find_ends(self.graph, *read_pairs(pairs, self.graph)), "Scoring")
 
     def score_table(self, pairs: Any) -> pl.DataFrame:
         """As `score`, as a table of source, target, score and probability."""
         names = read_pairs(pairs, self.graph)
-        return self._score_table(*names, self._score(*self._numbered(*names, remarks=True), "Scoring"))
+        scores = self._score(*find_ends(self.graph, *names, count_links=True), "Scoring")
+        return self._score_table(*names, scores)
 
     def score_shards(self, pairs: Any, folder: Where, *, cluster: Any = None) -> pl.LazyFrame:
         """As `score_table`, into a folder of Parquet files, in the way of `predict_shards`."""
         first, second = read_pairs(pairs, self.graph)
-        source, target = self._numbered(first, second, remarks=True)
+        source, target = find_ends(self.graph, first, second, count_links=True)
+        calibration = self.calibration
+        if (np.maximum(source, target) >= self.graph.size).any():
+            _ = self._scorer_of_strangers  # built here once, not by every block or worker that needs it
         work = Work(
             lambda at: [self._score_table(first[at], second[at], self._score(source[at], target[at]))],
             len(source),
             _PAIRS_PER_SHARD,
             "Scoring",
-            self._identity(True, request=("score", first, second)),
+            identity_of(self.model, self.graph, self.state, calibration, ("score", first, second)),
         )
         return write_shards(work, folder, cluster)
 
@@ -193,7 +210,8 @@ class Predictor:
         from linkcast.report.predict_page import predict_page
 
         asked = self._asked(sources, top, overall)
-        page = predict_page(self.scorer, self.model.spec, self._test(), asked, top, overall, title)
+        tested = self._test()
+        page = predict_page(self.scorer, self.model.spec, tested, asked, top, overall, title)
         return write_text(page, path, PAGE_SUFFIXES)
 
     def plot(self) -> "Figure":
@@ -211,25 +229,18 @@ class Predictor:
         save(self, path)
 
     def _asked(self, sources: Iterable[Any] | None, top: int, overall: int | None) -> Ids:
-        for setting, value in ("top", top), ("overall", overall):
-            if value is not None and value < 1:
-                raise LinkcastError(f"{setting} must be at least 1, not {value}.")
+        require_whole("top", top, 1)
+        if overall is not None:
+            require_whole("overall", overall, 1)
         return find_sources(self.graph, sources)
 
     def _test(self) -> Tested:
-        if self._tested is None:
-            self._tested = run_backtest(self.graph, self.model, self.scorer.state, self.holdout, self.seed)
+        with _BACKTESTING if self._tested is None else nullcontext():
+            if self._tested is None:
+                if self.graph.link_count > _MOST_LINKS_FOR_TWO_SCORERS:
+                    vars(self).pop("scorer", None)
+                self._tested = run_backtest(self.graph, self.model, self.state, self.holdout, self.seed)
         return self._tested
-
-    def _identity(self, calibrated: bool, request: object) -> dict[str, object]:
-        graph = self.graph
-        learned = {key: value for key, value in self.scorer.state.items() if key != SECONDS_TO_BEST}
-        return {
-            "graph": (graph.nodes, graph.rows, graph.directed, graph.papers),
-            "model": (self.model.spec, learned),
-            "request": request,
-            "seed, horizon or share of missing links": self.calibration if calibrated else None,
-        }
 
     def _suggestions(
         self, asked: Ids, top: int, overall: int | None, details: bool, label: str = ""
@@ -248,10 +259,10 @@ class Predictor:
                 return frame
             return frame.with_columns(self.probability(best.scores), reasons(self.scorer, best.pairs))
 
-        if overall is not None:
-            return iter([table(top_overall(self.scorer, asked, overall, label))])
         if details:
             self._test()  # here, not in whichever block asks first
+        if overall is not None:
+            return iter([table(top_overall(self.scorer, asked, overall, label))])
         if not len(asked):
             return iter([table(Scored.concat([]))])
         return map_top(self.scorer, asked, top, table, label)
@@ -259,23 +270,6 @@ class Predictor:
     def _score_table(self, source: pl.Series, target: pl.Series, scores: Floats) -> pl.DataFrame:
         table = pl.DataFrame({"source": source, "target": target, "score": scores})
         return table.with_columns(self.probability(scores))
-
-    def _numbered(self, first: pl.Series, second: pl.Series, remarks: bool = False) -> tuple[Ids, Ids]:
-        """The pairs' ends as nodes of the graph `with_strangers`."""
-        graph = self.graph
-        source, target = graph.nodes.find(first, "source"), graph.nodes.find(second, "target")
-        known = (source >= 0) & (target >= 0)
-        if remarks and (linked := int(graph.has_link(source[known], target[known]).sum())):
-            progress.note(f"Already linked: {counted(linked, 'pair')}.")
-        if not known.all():
-            names = {*first.filter(source < 0).to_list(), *second.filter(target < 0).to_list()}
-            progress.note(
-                f"Not in the graph{' on that side' if graph.bipartite else ''}, so scored as nodes without "
-                f"links: {counted(len(names), 'name')}, such as {min(map(str, names))!r}."
-            )
-            source[source < 0], target[target < 0] = graph.size, graph.size + 1
-            _ = self._scorer_of_strangers  # built here once, not by every block or worker that needs it
-        return source, target
 
     def _score(self, source: Ids, target: Ids, label: str = "") -> Floats:
         known = np.maximum(source, target) < self.graph.size
@@ -288,22 +282,4 @@ class Predictor:
 
     @cached_property
     def _scorer_of_strangers(self) -> Scorer:
-        return self.model.scorer(self.graph.with_strangers(), self.scorer.state)
-
-
-def find_pair(graph: Graph, source: Any, target: Any) -> tuple[int, int]:
-    first, second = (
-        graph.nodes.require(column_of([source]), "source"),
-        graph.nodes.require(column_of([target]), "target"),
-    )
-    if first[0] == second[0]:
-        raise LinkcastError(f"{source!r} is at both ends. Name two different nodes.")
-    return int(first[0]), int(second[0])
-
-
-def find_sources(graph: Graph, names: Iterable[Any] | None) -> Ids:
-    """The nodes with these names, once each, in the order given; every source for None."""
-    if names is None:
-        return graph.sources
-    found = graph.nodes.require(column_of([names] if isinstance(names, str | int) else names), "source")
-    return as_ids(found[np.sort(np.unique(found, return_index=True)[1])])
+        return self.model.scorer(self.graph.with_strangers(), self.state)

@@ -16,12 +16,16 @@ import numpy as np
 import polars as pl
 
 from linkcast import progress
+from linkcast.arrays import slices
 from linkcast.cluster import connected, run_on
 from linkcast.errors import LinkcastError, counted
+from linkcast.graph import Graph
 from linkcast.io import write_table
 from linkcast.io.numbers import as_text
 from linkcast.io.output import replacing
 from linkcast.kernels.pool import map_blocks
+from linkcast.models.base import SECONDS_TO_BEST, Model, State
+from linkcast.ranking.calibration import Calibration
 
 # Readers of Parquet folders pass over names that start with _ or a dot.
 MANIFEST = "_manifest.json"
@@ -41,6 +45,18 @@ class Work:
     """All that the rows depend on, under the names by which a refusal calls it."""
 
 
+def identity_of(
+    model: Model, graph: Graph, state: State, calibration: Calibration | None, request: object
+) -> dict[str, object]:
+    learned = {key: value for key, value in state.items() if key != SECONDS_TO_BEST}
+    return {
+        "graph": (graph.nodes, graph.rows, graph.directed, graph.papers),
+        "model": (model.spec, learned),
+        "request": request,
+        "seed, horizon or share of missing links": calibration,
+    }
+
+
 def check_shards(folder: Path, cluster: Any = None) -> None:
     """Refuse a folder or a cluster that will not do, before the training."""
     _manifest_in(folder)
@@ -52,8 +68,7 @@ def check_shards(folder: Path, cluster: Any = None) -> None:
 def write_shards(work: Work, where: str | os.PathLike[str], cluster: Any = None) -> pl.LazyFrame:
     """Write the shards that the folder lacks, here or on `cluster`; returns a scan of them all, in order."""
     folder = Path(where).expanduser()
-    starts = range(0, max(work.items, 1), work.per_shard)
-    blocks = [slice(start, start + work.per_shard) for start in starts]
+    blocks = slices(max(work.items, 1), work.per_shard)
     with nullcontext() if cluster is None else connected(cluster) as client:
         _claim(folder, work, len(blocks))
         _sweep(folder)

@@ -7,6 +7,7 @@ import numpy as np
 from linkcast.arrays import Floats, Ids
 from linkcast.errors import counted
 from linkcast.evaluation.holdout import Holdout
+from linkcast.evaluation.tuning import untuned
 from linkcast.graph import Graph, Pairs, Scored, Split
 from linkcast.graph.sampling import random_targets
 from linkcast.models import Model, Scorer, State, model_class
@@ -17,7 +18,8 @@ TOP = 10
 RIVALS = ("resource_allocation", "adamic_adar", "jaccard", "l3", "rooted_pagerank", "popularity")
 
 _FEWEST_HIDDEN = 10
-_MOST_SOURCES = 6000
+_FEWEST_SOURCES, _MOST_SOURCES = 1000, 6000
+_ENOUGH_HIDDEN = 50_000
 _RANDOM_TARGETS = 5
 _LOWEST_LISTED = 0.1
 _RELIABILITY_BINS = 8
@@ -70,7 +72,7 @@ def run_backtest(
     if len(split.hidden_keys) < _FEWEST_HIDDEN:
         return None, None
     observed = split.observed
-    sources = np.sort(rng.permutation(observed.sources)[:_MOST_SOURCES])
+    sources = _tested_sources(split, rng)
     due = np.bincount(split.hidden.ends[0], minlength=graph.size)[sources]
     if not due.any():
         return None, None
@@ -78,7 +80,12 @@ def run_backtest(
     scorer = model.fit(observed, seed)
     listed = top_targets(scorer, sources, TOP, "Back-testing")
     calibration, sample = _calibrate(scorer, split, listed, rng)
-    del scorer  # another may be built below
+    final, (chosen, learned) = calibration, untuned(model, state)
+    if calibration is not None and learned and chosen.transfers:
+        # A learner's scale follows the graph that it learned from, and that of the back-test was thinner.
+        final_scores = score_loose(chosen.scorer_beside(scorer, learned), *sample.pairs.ends)
+        final = calibration.rescaled(sample.scores, final_scores)
+    del scorer  # the rivals need the room
     hits = _hits(split, listed.pairs)
     margin = 1.96 * hits.std() / np.sqrt(max(len(hits) - 1, 1))
     rivals = _rival_hits(split, sources)
@@ -101,15 +108,16 @@ def run_backtest(
         promised=promised,
         observed=right,
     )
-    if calibration is None:
-        return backtest, None
-    if state and model.transfers:
-        # A learner's scale follows the graph that it learned from, and that of the back-test was thinner.
-        twin = score_loose(model.scorer(observed, state), *sample.pairs.ends)
-        calibration = calibration.rescaled(sample.scores, twin)
-    if holdout.cut(graph) is None:
-        calibration = calibration.allowing_for(holdout.missing)
-    return backtest, calibration
+    if final is not None and holdout.cut(graph) is None:
+        final = final.allowing_for(holdout.missing)
+    return backtest, final
+
+
+def _tested_sources(split: Split, rng: np.random.Generator) -> Ids:
+    """A random sample. Where each has many hidden links, fewer tell as much, and each costs more."""
+    sources = split.observed.sources
+    enough = _ENOUGH_HIDDEN * len(sources) // len(split.hidden)
+    return np.sort(rng.permutation(sources)[: np.clip(enough, _FEWEST_SOURCES, _MOST_SOURCES)])
 
 
 def _hits(split: Split, listed: Pairs) -> Floats:

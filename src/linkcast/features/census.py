@@ -7,11 +7,12 @@ import numpy as np
 from linkcast.arrays import Array, Csr, Singles, as_ids, offsets_of
 from linkcast.features.peers import Peers, shades_of
 from linkcast.features.terrain import SHADES, Terrain, inverse_root, lanes
-from linkcast.kernels.lanes import Reach, meet, sharpen, spread, strongest
+from linkcast.kernels.lanes import Reach, spread
 from linkcast.kernels.pool import cut, map_blocks
+from linkcast.kernels.select import Best
+from linkcast.kernels.surroundings import surroundings
 
-_COUNT, _ALLOCATION, _COSINE, _IN_COSINE = range(4)
-_LINKS_PER_BLOCK = 300_000
+_WALKS_PER_BLOCK = 2_000_000
 
 TRIANGLES = np.concatenate([np.arange(64), np.geomspace(64, 20_000, SHADES - 64)]).astype(np.float32)
 """The count that each shade of `Census.triangles` stands for."""
@@ -41,25 +42,23 @@ def take_census(terrain: Terrain, peers: int) -> Census:
     if graph.directed:
         tails = terrain.links.entry_rows
         arrows[:] = graph.has_link(tails, terrain.heads) + 2 * graph.has_link(terrain.heads, tails)
-    norms = lanes(1, 1, terrain.degree**-0.5, inverse_root(graph.predecessors.sizes))
-    first = terrain.step(norms, arrows, lanes(1, 1, 1, BEHIND))
+    norms = np.stack([terrain.degree**-0.5, inverse_root(graph.predecessors.sizes)])
+    # The lanes: common neighbours, resource allocation, the cosine, and the cosine of incoming links.
+    first = terrain.step(lanes(1, 1, *norms), arrows, lanes(1, 1, 1, BEHIND))
     second = terrain.step(lanes(1, 1 / terrain.degree, 1, 1), arrows, lanes(1, 1, 1, AHEAD))
+    shade_of_count = np.searchsorted(TRIANGLES[:-1], np.arange(terrain.cap + 1)).astype(np.uint8)
 
     def survey(block: slice) -> list[Array]:
         sources = as_ids(np.arange(block.start, block.stop))
         one = spread(Reach.start(sources), first, size)
-        two = spread(one, second, size)
-        sharpen(two, norms)
-        offer = strongest(two, _ALLOCATION, 1, sources, terrain.known)
-        triangles = np.searchsorted(TRIANGLES[:-1], meet(two, one.lists, size)[:, _COUNT]).astype(np.uint8)
-        columns: list[Array] = [triangles, two.lists.sizes, offer.lists.sums(offer.masses[:, _ALLOCATION])]
-        for lane in (_COSINE, _IN_COSINE)[: 1 + graph.directed]:
-            best = strongest(two, lane, peers, sources, terrain.only_itself)
-            columns += [best.lists.sizes, best.indices, shades_of(best.masses[:, lane])]
+        found = surroundings(sources, one, second, terrain.known, norms[: 1 + graph.directed], peers)
+        columns: list[Array] = [shade_of_count[found.common], found.reach, found.offer]
+        for lists, cosines in map(Best.filled, found.peers):
+            columns += [lists.sizes, lists.indices, shades_of(cosines.astype(np.float32))]
         return columns
 
     work = 50 + terrain.links.sums(terrain.links.sizes.astype(np.float32)[terrain.heads])
-    blocks = map_blocks(survey, cut(work, _LINKS_PER_BLOCK))
+    blocks = map_blocks(survey, cut(work, _WALKS_PER_BLOCK))
     triangles, reach, best_offer, *rest = map(np.concatenate, zip(*blocks, strict=True))
     found = [Peers(Csr(offsets_of(rest[at]), rest[at + 1]), rest[at + 2]) for at in range(0, len(rest), 3)]
     return Census(triangles, arrows, reach, best_offer, found[0], found[-1])

@@ -1,7 +1,7 @@
 """What a family of features is, and the two shapes that most families take."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -53,9 +53,16 @@ class PerPair(Family):
         return View(self.measure)
 
 
+def side_by_side(blocks: Iterable[Array]) -> Singles:
+    """Columns, and blocks of columns, as one table."""
+    return np.concatenate(
+        [block[:, None] if block.ndim == 1 else block for block in blocks], 1, dtype=np.float32
+    )
+
+
 def per_node(*columns: Array, signed: bool = False) -> Family:
     """Measures of single nodes, taken from both ends."""
-    table = np.column_stack([column.astype(np.float32) for column in columns])
+    table = side_by_side(columns)
     return PerPair(lambda pairs: [table.take(end, 0) for end in pairs.ends], signed)
 
 
@@ -69,8 +76,8 @@ class Walks(Family):
     last: Step | None = None
     two_steps: bool = True
     """Whether two steps can reach a target, which on a bipartite graph two links cannot."""
-    ends: Singles | None = None
-    """A factor per node, for both ends of every walk."""
+    discount_ends: bool = False
+    """Whether both ends of a walk take the root of what `second` takes from a node in between."""
     sharpening: tuple[Singles, tuple[int, ...]] | None = None
     """How to `sharpen` what two steps reach, so that a few close nodes outweigh many loose ones."""
     two_step_leads: Mapping[int, float] = field(default_factory=dict)
@@ -95,9 +102,8 @@ class Walks(Family):
             blocks = [meet(two, pairs.lists, size)] if self.two_steps else []
             if self.last is not None:
                 blocks += [meet(reach, pairs.lists, size, self.last) for reach in (two, three) if reach]
-            if self.ends is not None:
-                source, target = pairs.ends
-                factors = self.ends.take(source, 0) * self.ends.take(target, 0)
+            if self.discount_ends:
+                factors = np.multiply(*(np.sqrt(self.second.leaving.take(end, 0)) for end in pairs.ends))
                 blocks = [block * factors for block in blocks]
             return blocks
 

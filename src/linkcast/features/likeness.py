@@ -78,7 +78,7 @@ def _smoothed(terrain: Terrain, profiles: Profiles) -> dict[int, Singles]:
     """The embedding after each wanted number of rounds of averaging with the neighbours."""
     links, stay = terrain.smoother(1), 1 / (terrain.degree[:, None] + 1)
     # Look-alikes count as weak links, which matter where a node has few real ones.
-    peers, likeness = profiles.peers.lists, profiles.peers.cosine**3
+    peers, likeness = profiles.peers.lists, profiles.peers.cosines(3)
     share = _ALIKE_WEIGHT * stay[:, 0] * inverse_root(peers.sums(likeness)) ** 2
     mixed = links + terrain.graph.matrix(peers, likeness * share[peers.entry_rows])
     rows, wanted = profiles.embedding, {depth for pair in _DEPTHS for depth in pair}

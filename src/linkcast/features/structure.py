@@ -15,24 +15,24 @@ _FURTHEST = 24
 
 def standing(terrain: Terrain, census: Census) -> list[Family]:
     """How well connected each end is, and how tight its surroundings are."""
-    d, peers, sums = terrain.degree, census.peers, terrain.node_sums
-    c, around, likeness = TRIANGLES[census.triangles], d[terrain.heads], peers.cosine**2
+    d, heads, sums = terrain.degree, terrain.heads, terrain.node_sums
+    # Arrays of a value per link outweigh the graph, so none is kept for longer than its sum takes.
     return [
         per_node(
             terrain.graph.degree,
             terrain.graph.degree == 0,
             np.maximum(d / terrain.cap - 1, 0),
-            sums(around) / d,
-            np.exp(sums(np.log(around)) / d),
-            sums(1 / around),
-            sums(c) / np.maximum(d * (d - 1), 1),
-            sums(c / around) / d,
-            sums(c == 0),
+            sums(d[heads]) / d,
+            np.exp(sums(np.log(d)[heads]) / d),
+            sums((1 / d)[heads]),
+            sums(TRIANGLES[census.triangles]) / np.maximum(d * (d - 1), 1),
+            sums(TRIANGLES[census.triangles] / d[heads]) / d,
+            sums(census.triangles == 0),
             census.reach,
             census.best_offer,
-            peers.lists.sums(likeness),
-            peers.lists.sums(likeness**4) ** 0.25,
-            np.bincount(peers.lists.indices, likeness, terrain.size),
+            census.peers.totals(2),
+            census.peers.totals(8) ** 0.25,
+            census.peers.votes(),
         )
     ]
 
@@ -41,7 +41,7 @@ def paths(terrain: Terrain, census: Census, beam: int, four_steps: bool) -> list
     """Walks discounted by the degrees that they pass, and weighed by their links' triangles."""
     d, c, one_sided = terrain.degree, TRIANGLES, not terrain.graph.bipartite
     if one_sided:
-        embedded = terrain.node_sums(c[census.triangles] + 1).clip(1)
+        embedded = terrain.node_sums((c + 1)[census.triangles]).clip(1)
         palette = lanes(1, 1, 1, 1, c + 1, c + 1, 1 / (c + 1), 1 / (c + 1))
         discounts = lanes(1, 1 / np.log1p(d), d**-0.5, 1 / d, 1 / (d + 1), 1 / embedded, 1, 1 / d)
         first = terrain.step(ONES, census.triangles, palette)
@@ -57,7 +57,7 @@ def paths(terrain: Terrain, census: Census, beam: int, four_steps: bool) -> list
         second,
         last,
         two_steps=one_sided,
-        ends=np.sqrt(discounts),
+        discount_ends=True,
         two_step_leads={1: 0.7, 3: 1.0, 5: 0.5},
         three_step_leads={2: 0.7, 3: 1.0},
         beam=beam,

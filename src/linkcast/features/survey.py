@@ -1,6 +1,6 @@
 """Every group of features that a graph allows, measured together for a block of sources."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from linkcast.arrays import Array, Ids, Mask, Singles
 from linkcast.features import evidence, likeness, structure
 from linkcast.features.authorship import authorship
 from linkcast.features.census import take_census
-from linkcast.features.family import Family, Lead, View
+from linkcast.features.family import Family, Lead, View, side_by_side
 from linkcast.features.position import diffusion, position
 from linkcast.features.profiles import Profiles
 from linkcast.features.terrain import Terrain
@@ -51,6 +51,10 @@ class Plan:
     dimensions: int = 0
     scales: int = 0
 
+    @property
+    def uses_attributes(self) -> bool:
+        return any(group in ATTRIBUTE_GROUPS for group in self.groups)
+
 
 def possible_groups(graph: Graph, profiles: Profiles | None) -> list[str]:
     needs = {
@@ -69,6 +73,7 @@ class Surveyor:
     """A graph prepared for measuring. It is immutable, so threads may share it."""
 
     def __init__(self, graph: Graph, plan: Plan, profiles: Profiles | None = None) -> None:
+        self.plan = plan
         self.terrain = terrain = Terrain(graph, plan.cap)
         census = take_census(terrain, plan.peers)
         builders: dict[str, Callable[[], list[Family]]] = {
@@ -102,7 +107,7 @@ class Surveyor:
     def columns(self) -> tuple[Array, Mask]:
         """Each feature's group, and whether it is signed."""
         nobody = Pairs.concat([])
-        widths = [_side_by_side(view.measure(nobody)).shape[1] for view in self.survey(nobody.sources).views]
+        widths = [side_by_side(view.measure(nobody)).shape[1] for view in self.survey(nobody.sources).views]
         groups, families = zip(*self._families, strict=True)
         return np.repeat(groups, widths), np.repeat([family.signed for family in families], widths)
 
@@ -116,10 +121,4 @@ class Survey:
 
     def measure(self, pairs: Pairs) -> Singles:
         """A row of features per pair. The pairs' sources must be the surveyed ones."""
-        return _side_by_side(block for view in self.views for block in view.measure(pairs))
-
-
-def _side_by_side(blocks: Iterable[Array]) -> Singles:
-    return np.concatenate(
-        [block[:, None] if block.ndim == 1 else block for block in blocks], 1, dtype=np.float32
-    )
+        return side_by_side(block for view in self.views for block in view.measure(pairs))

@@ -7,7 +7,21 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linkcast.arrays import Array, Csr, Floats, Ids, Mask, Offsets, as_ids, csr_of, distinct, pack, unpack
+from linkcast.arrays import (
+    Array,
+    Csr,
+    Floats,
+    Ids,
+    Mask,
+    Offsets,
+    as_ids,
+    both_ways,
+    csr_of,
+    distinct,
+    pack,
+    run_starts,
+    unpack,
+)
 from linkcast.errors import counted
 from linkcast.graph.clock import Clock
 from linkcast.graph.nodes import Nodes
@@ -114,16 +128,17 @@ class Graph:
         return unpack(self.link_keys)
 
     @cached_property
-    def link_of_row(self) -> Offsets:
+    def link_of_row(self) -> Array:
         """For each row, the place of its link in `links`."""
         source, target = unpack(self.keys_of(self.rows.source, self.rows.target))
-        return _find(csr_of(self.link_keys, self.size), source, target)
+        places = _find(csr_of(self.link_keys, self.size), source, target)
+        return as_ids(places) if self.link_count < 2**31 else places
 
     @cached_property
     def neighbors(self) -> Csr:
         """Each node's distinct neighbours, in either direction."""
-        source, target = self.links
-        return csr_of(distinct(np.concatenate([self.link_keys, pack(target, source)])), self.size)
+        keys = both_ways(self.link_keys)
+        return csr_of(keys[run_starts(keys)] if self.directed else keys, self.size)
 
     @cached_property
     def successors(self) -> Csr:

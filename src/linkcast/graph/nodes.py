@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 Side = Literal["source", "target"]
 
+_MOST_COMPARED = 20_000
+
 
 @dataclass(frozen=True, eq=False)
 class Nodes:
@@ -99,7 +101,7 @@ class Nodes:
         other: Side = "target" if side == "source" else "source"
         if self.find(unknown, other)[0] >= 0:
             raise LinkcastError(f"{name!r} is in the {other} column, but a {side} is needed here.")
-        advice = did_you_mean(name, self.labels(np.flatnonzero(self.on(side))))
+        advice = did_you_mean(name, _resembling(name, self.labels(np.flatnonzero(self.on(side)))))
         raise LinkcastError(
             f"The graph has no node {name!r}.{advice or ' Check the spelling and the columns.'}"
         )
@@ -119,6 +121,16 @@ class Nodes:
             features=features,
             own_ids=None if own is None else pl.Series([*own, None, None], dtype=own.dtype),
         )
+
+
+def _resembling(name: str, labels: pl.Series) -> pl.Series:
+    """Few enough labels to compare one by one. A single slip leaves one half of a name whole."""
+    if len(labels) <= _MOST_COMPARED:
+        return labels
+    name, lower = name.lower(), labels.str.to_lowercase()
+    first, second = name[: len(name) // 2], name[len(name) // 2 :]
+    near = labels.filter(lower.str.starts_with(first) | lower.str.ends_with(second))
+    return near.gather((near.str.len_chars().cast(pl.Int64) - len(name)).abs().arg_sort()[:_MOST_COMPARED])
 
 
 def column_of(values: Iterable[Any]) -> pl.Series:

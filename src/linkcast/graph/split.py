@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from linkcast.arrays import Floats, Ids, Mask, Offsets, distinct, pack, unpack
+from linkcast.arrays import Floats, Ids, Mask, Offsets, both_ways, distinct, unpack
 from linkcast.errors import LinkcastError
 from linkcast.graph.graph import Graph, Reading
 from linkcast.graph.pairs import Pairs
@@ -30,10 +30,7 @@ class Split:
     @cached_property
     def hidden(self) -> Pairs:
         """The hidden links as each source would be offered them: undirected ones from both ends."""
-        if not self.observed.mutual:
-            return Pairs.of_keys(self.hidden_keys)
-        source, target = self.hidden_links
-        return Pairs.of_keys(np.sort(np.concatenate([self.hidden_keys, pack(target, source)])))
+        return Pairs.of_keys(both_ways(self.hidden_keys) if self.observed.mutual else self.hidden_keys)
 
     def hides(self, pairs: Pairs) -> Mask:
         """Whether each pair is a hidden link."""
@@ -62,7 +59,7 @@ class Split:
     @classmethod
     def folds(cls, graph: Graph, count: int, rng: np.random.Generator) -> Iterator["Split"]:
         """`count` splits that between them hide every link once."""
-        fold = rng.permutation(graph.link_count) % count
+        fold = (rng.permutation(graph.link_count) % count).astype(np.min_scalar_type(count))
         return (cls.hiding(graph, fold == index) for index in range(count))
 
     @classmethod

@@ -9,7 +9,8 @@ import numpy as np
 
 from linkcast.arrays import Array, Csr, Ids, Mask, Offsets, Singles, offsets_of
 from linkcast.kernels import scratch
-from linkcast.kernels.jit import kernel
+from linkcast.kernels.jit import helper, kernel
+from linkcast.kernels.prefetch import fetch_ends, fetch_lists, prefetch
 from linkcast.kernels.select import Barred, Best, admit, bar, close
 from linkcast.kernels.simd import LANES, load, multiply_add, splat, store
 
@@ -44,26 +45,43 @@ class Step(NamedTuple):
     """A row per node, or a single row for all."""
 
 
-def _sums(size: int) -> Singles:
+def lane_sums(size: int) -> Singles:
+    """Eight zeros for each node, after eight that stay zero. Leave them as you found them."""
     return scratch.scratch("lanes", (size + 1) * LANES, np.float32)
+
+
+@helper
+def _fetch_weights(step: Step, nodes: Ids, at: int) -> None:
+    node = nodes[min(at + 4, len(nodes) - 1)]
+    prefetch(step.leaving, node * LANES * (len(step.leaving) > 1))
+    prefetch(step.shades, step.indptr[node])
+
+
+@helper
+def push_row(front: Reach, row: int, step: Step, slots: Ids, nodes: Ids, sums: Singles) -> int:
+    """Take a row one step on, and count the nodes reached. Each gets a slot from 1 in `nodes` and `sums`."""
+    zero, each, count = splat(0.0), len(step.leaving) > 1, np.uint32(0)
+    for at in range(front.indptr[row], front.indptr[row + 1]):
+        fetch_ends(step.indptr, step.indices, front.indices, at, slots)
+        _fetch_weights(step, front.indices, at)
+        node = front.indices[at]
+        mass = multiply_add(load(front.masses, at), load(step.leaving, node * each), zero)
+        for entry in range(np.uint64(step.indptr[node]), np.uint64(step.indptr[node + 1])):
+            end = np.uint32(step.indices[entry])
+            slot = np.uint32(slots[end])
+            count = np.uint32(count + (slot == 0))
+            slot = slot if slot else count
+            slots[end], nodes[slot] = slot, end
+            weight = load(step.palette, step.shades[entry])
+            store(sums, slot, multiply_add(mass, weight, load(sums, slot)))
+    return int(count)
 
 
 @kernel
 def _spread(front: Reach, step: Step, slots: Ids, nodes: Ids, sums: Singles, reach: Reach) -> None:
-    zero, each = splat(0.0), len(step.leaving) > 1
+    zero = splat(0.0)
     for row in range(len(front.indptr) - 1):
-        count = np.uint32(0)
-        for at in range(front.indptr[row], front.indptr[row + 1]):
-            node = front.indices[at]
-            mass = multiply_add(load(front.masses, at), load(step.leaving, node * each), zero)
-            for entry in range(np.uint64(step.indptr[node]), np.uint64(step.indptr[node + 1])):
-                end = np.uint32(step.indices[entry])
-                slot = np.uint32(slots[end])
-                count = np.uint32(count + (slot == 0))
-                slot = slot if slot else count
-                slots[end], nodes[slot] = slot, end
-                weight = load(step.palette, step.shades[entry])
-                store(sums, slot, multiply_add(mass, weight, load(sums, slot)))
+        count = push_row(front, row, step, slots, nodes, sums)
         start = reach.indptr[row]
         for i in range(count):
             reach.indices[start + i], slots[np.uint32(nodes[i + 1])] = nodes[i + 1], 0
@@ -77,7 +95,7 @@ def spread(front: Reach, step: Step, size: int) -> Reach:
     work = offsets_of(step.indptr[front.indices + 1] - step.indptr[front.indices])
     room = int(np.minimum(np.diff(work[front.indptr]), size).sum())
     reach = Reach(np.zeros_like(front.indptr), np.empty(room, np.int32), np.empty((room, LANES), np.float32))
-    _spread(front, step, scratch.marks(size), scratch.node_list(size), _sums(size), reach)
+    _spread(front, step, scratch.marks(size), scratch.node_list(size), lane_sums(size), reach)
     return Reach(reach.indptr, reach.indices[: reach.indptr[-1]], reach.masses[: reach.indptr[-1]])
 
 
@@ -88,6 +106,9 @@ def _meet(reach: Reach, step: Step, targets: Csr, slots: Ids, held: Singles, fou
         start, count = reach.indptr[row], reach.indptr[row + 1] - reach.indptr[row]
         for i in range(count):
             node = np.uint32(reach.indices[start + i])
+            later = reach.indices[start + min(i + 16, count - 1)]
+            prefetch(slots, later)
+            prefetch(step.leaving, later * LANES * each)
             slots[node] = i + 1
             store(
                 held,
@@ -100,6 +121,8 @@ def _meet(reach: Reach, step: Step, targets: Csr, slots: Ids, held: Singles, fou
             if not len(step.indptr):
                 store(found, pair, load(held, slots[target]))
                 continue
+            fetch_lists(step.indptr, step.indices, targets.indices, pair)
+            _fetch_weights(step, targets.indices, pair)
             # Two sums in turn, so that neither waits for the addition before it.
             total, other = zero, zero
             for entry in range(np.uint64(step.indptr[target]), np.uint64(step.indptr[target + 1])):
@@ -118,7 +141,7 @@ _STAY = Step(np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.uint8)
 def meet(reach: Reach, targets: Csr, size: int, step: Step = _STAY) -> Singles:
     """Each row's masses at its targets; with `step`, one step on, which targets take by their own links."""
     found = np.empty((len(targets.indices), LANES), np.float32)
-    _meet(reach, step, targets, scratch.marks(size), _sums(size), found)
+    _meet(reach, step, targets, scratch.marks(size), lane_sums(size), found)
     return found
 
 
@@ -126,6 +149,7 @@ def meet(reach: Reach, targets: Csr, size: int, step: Step = _STAY) -> Singles:
 def _sharpen(reach: Reach, factors: Singles, rounds: Singles, others: Singles) -> None:
     zero = splat(0.0)
     for entry in range(len(reach.indices)):
+        prefetch(factors, reach.indices[min(entry + 16, len(reach.indices) - 1)] * LANES)
         mass = multiply_add(load(reach.masses, entry), load(factors, reach.indices[entry]), zero)
         for round_ in range(len(rounds)):
             factor = multiply_add(mass, load(rounds, round_), load(others, round_))

@@ -4,6 +4,7 @@ import numpy as np
 
 from linkcast.arrays import Csr, Ids, Offsets
 from linkcast.kernels.jit import helper, kernel
+from linkcast.kernels.prefetch import fetch_lists
 
 
 @helper
@@ -34,6 +35,7 @@ def count_common(lists: Csr, first: int, second: int) -> int:
 @kernel
 def _find_entries(lists: Csr, rows: Ids, values: Ids, entries: Offsets) -> None:
     for i in range(len(rows)):
+        fetch_lists(lists.indptr, lists.indices, rows, i)
         entries[i] = find(lists.indices, lists.indptr[rows[i]], lists.indptr[rows[i] + 1], values[i])
 
 

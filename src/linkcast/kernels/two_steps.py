@@ -19,6 +19,7 @@ from linkcast.kernels import scratch
 from linkcast.kernels.integers import node_id, node_index, signed
 from linkcast.kernels.jit import helper, kernel
 from linkcast.kernels.lookup import count_common
+from linkcast.kernels.prefetch import fetch_ends
 from linkcast.kernels.select import LEAST_SCORE, Best, admit, bar, close, fill_row, would_admit
 from linkcast.kernels.walks import LARGEST, SMALLEST, Links, list_touched, pull, push, weight_of
 
@@ -166,6 +167,7 @@ def _top(walks: TwoSteps, totals: Floats, touched: Ids, sources: Ids, best: Best
     for row in range(len(sources)):
         source, skipped, reached = signed(sources[row]), signed(0), signed(0)
         for entry in range(indptr[source], indptr[source + 1]):
+            fetch_ends(indptr, indices, indices, entry, totals)
             node = signed(indices[entry])
             if hubs.rank[node] < 0:
                 mass = _first_step(walks.through[node], weights, entry)

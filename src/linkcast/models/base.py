@@ -125,6 +125,10 @@ class Model(ABC):
         The graph is the one given to `learn`, or that one `with_strangers`, or any if the model transfers.
         """
 
+    def scorer_beside(self, scorer: Scorer, state: State) -> Scorer:
+        """Score on another scorer's graph. A model may share what that one prepared."""
+        return self.scorer(scorer.graph, state)
+
     def check(self, graph: Graph) -> None:
         """Refuse a graph that this model cannot take."""
         if graph.kind not in self.kinds:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from linkcast.arrays import Array, Floats, Ids, pack, run_starts
+from linkcast.arrays import Array, Floats, Ids, pack, run_starts, slices
 from linkcast.graph import Pairs, Scored
 from linkcast.kernels.pool import cut, map_blocks
 from linkcast.memory import fits, require_memory
@@ -20,8 +20,7 @@ _SAMPLED_SOURCES = 4, 200
 
 
 def score_pairs(scorer: Scorer, pairs: Pairs, label: str = "") -> Floats:
-    step = scorer.block_pairs
-    blocks = [pairs.span(start, min(start + step, len(pairs))) for start in range(0, len(pairs), step)]
+    blocks = [pairs.span(part.start, part.stop) for part in slices(len(pairs), scorer.block_pairs)]
     return checked(np.concatenate([np.empty(0), *map_blocks(scorer.score, blocks, label)]))
 
 

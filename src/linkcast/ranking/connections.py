@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkcast.arrays import Array, Csr, as_ids, offsets_of
+from linkcast.arrays import Array, Csr, as_ids
 from linkcast.graph import Graph
 from linkcast.kernels.lookup import find_entries
 from linkcast.kernels.paths import shortest_paths
@@ -56,8 +56,5 @@ def _holds(lists: Csr, row: int, nodes: Array) -> Array:
 
 def _onward(forward: Csr, nodes: Array) -> tuple[Array, Array]:
     """The two ends of the links that lead on from these nodes, as far as the budget goes."""
-    starts = forward.indptr[nodes]
-    offsets = np.minimum(offsets_of(forward.indptr[nodes + 1] - starts), _MOST_LINKS_TRIED)
-    sizes = np.diff(offsets)
-    entries = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)
-    return np.repeat(nodes, sizes), forward.indices[entries]
+    entries = forward.entries(nodes, _MOST_LINKS_TRIED)
+    return nodes[entries.entry_rows], forward.indices[entries.indices]

@@ -15,6 +15,7 @@ _MANY_LINKS = 100_000
 _FEW_SOURCES = 10_000
 _LINKS_IN_PERIODS = 3_000_000
 _TWO_STEP_WALKS = 4e8
+_WALKS_IN_FOLDS = 8e8
 _WALKS_PER_LINK = 200
 
 
@@ -66,6 +67,8 @@ def budget_for(graph: Graph, groups: list[str], effort: float) -> Budget:
     else:
         sources_per_fold = (1 - 0.9 ** graph.successors.sizes[graph.sources]).sum()
         splits, hedge = sources / max(sources_per_fold, 1), 0.25 * (graph.link_count < 10_000)
+        # On a dense graph every fold costs much, and every source has many links to learn from.
+        splits = min(splits, effort * _WALKS_IN_FOLDS // _two_step_walks(graph.degree, plan.cap))
     return Budget(
         plan,
         depth=int(
@@ -88,9 +91,13 @@ def _has_strengths(graph: Graph) -> bool:
     return len(graph.rows) > 1.02 * graph.link_count and bool(np.ptp(np.bincount(graph.link_of_row)))
 
 
+def _two_step_walks(degree: Array, cap: int) -> float:
+    return float(np.square(np.minimum(degree, cap), dtype=float).sum())
+
+
 def _cap(degree: Array, most: int, walks: float) -> int:
     """The highest cap, up to `most`, that leaves no more than so many walks of two steps."""
     cap = most
-    while cap > 32 and np.square(np.minimum(degree, cap), dtype=float).sum() > walks:
+    while cap > 32 and _two_step_walks(degree, cap) > walks:
         cap = int(cap * 0.9)
     return cap

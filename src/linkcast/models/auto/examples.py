@@ -19,6 +19,7 @@ from linkcast.arrays import (
     distinct,
     pack,
     run_starts,
+    slices,
 )
 from linkcast.candidates import Shortlister
 from linkcast.features.survey import Surveyor
@@ -90,7 +91,7 @@ def draw_examples(
         pool=as_ids(distinct(np.concatenate([graph.targets, hidden.targets]))),
         idle_weight=len(idle) / max(len(chosen_idle), 1) * len(chosen) / max(len(hidden.sources), 1),
     )
-    blocks = [sources[start : start + _BLOCK] for start in range(0, len(sources), _BLOCK)]
+    blocks = [sources[part] for part in slices(len(sources), _BLOCK)]
     jobs = [partial(drawer.draw, *job) for job in zip(blocks, rng.spawn(len(blocks)), strict=True)]
     return list(map_blocks(lambda job: job(), jobs, "Gathering examples"))
 

@@ -19,7 +19,7 @@ from linkcast.models.auto.scorer import LearnedScorer, state_of
 from linkcast.models.auto.training import train
 from linkcast.models.base import Model, Scorer, State
 
-_BYTES_PER_LINK = 350
+_BYTES_PER_LINK = 80
 _FEWEST_LINKS = 150
 _FEWEST_FOUND = 100
 _FEWEST_FOUND_IN_TIME = 400
@@ -76,6 +76,10 @@ class Auto(Model):
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
         return LearnedScorer(graph, state) if state else RuleOfThumb(graph)
+
+    def scorer_beside(self, scorer: Scorer, state: State) -> Scorer:
+        prepared = scorer.surveyor if isinstance(scorer, LearnedScorer) else None
+        return LearnedScorer(scorer.graph, state, prepared) if state else RuleOfThumb(scorer.graph)
 
 
 def _gather(

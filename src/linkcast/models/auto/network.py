@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkcast.arrays import Array, Mask, Singles
+from linkcast.arrays import Array, Mask, Singles, slices
 from linkcast.kernels.dense import affine, bend
 
 _WIDE, _NARROW = 64, 32
@@ -49,8 +49,8 @@ class Scaling(NamedTuple):
 
     def apply(self, features: Singles) -> Singles:
         """Scale in place."""
-        for start in range(0, len(features), _ROWS_IN_CACHE):
-            rows = features[start : start + _ROWS_IN_CACHE]
+        for part in slices(len(features), _ROWS_IN_CACHE):
+            rows = features[part]
             logs = rows * self.per_unit
             logs += 1
             np.log(logs, out=logs)

@@ -5,11 +5,11 @@ from dataclasses import asdict
 
 import numpy as np
 
-from linkcast.arrays import Floats, Ids, Singles
+from linkcast.arrays import Floats, Ids, Singles, slices
 from linkcast.candidates import Shortlister
 from linkcast.errors import LinkcastError
 from linkcast.features.profiles import profiles_of
-from linkcast.features.survey import ATTRIBUTE_GROUPS, GROUPS, Plan, Survey, Surveyor, possible_groups
+from linkcast.features.survey import GROUPS, Plan, Survey, Surveyor, possible_groups
 from linkcast.graph import Graph, Pairs, Scored
 from linkcast.kernels.pool import serial_blas
 from linkcast.models.auto.budget import Budget
@@ -47,19 +47,12 @@ class LearnedScorer(Scorer):
     block_pairs = 1000
     block_sources = _SOURCES_AT_ONCE
 
-    def __init__(self, graph: Graph, state: State) -> None:
+    def __init__(self, graph: Graph, state: State, prepared: Surveyor | None = None) -> None:
         super().__init__(graph, state)
         plan = _plan_of(state)
-        with serial_blas:
-            profiles = profiles_of(graph) if set(plan.groups) & set(ATTRIBUTE_GROUPS) else None
-            if lacking := set(plan.groups) - set(possible_groups(graph, profiles)):
-                raise LinkcastError(
-                    f"This model learned from {GROUPS[min(lacking)]}, which this graph cannot show. "
-                    "Read the graph with the same flags, or fit again."
-                )
-            self._surveyor = Surveyor(graph, plan, profiles)
-        self._shortlister = Shortlister(self._surveyor.terrain, int(state["plan/depth"]))
-        self._groups, _ = self._surveyor.columns()
+        self.surveyor = prepared if prepared and prepared.plan == plan else _surveyor_of(graph, plan)
+        self._shortlister = Shortlister(self.surveyor.terrain, int(state["plan/depth"]))
+        self._groups, _ = self.surveyor.columns()
         self._scaling = Scaling(*(state[f"scaling/{name}"] for name in Scaling._fields))
         self._network = Network(*(state[f"network/{name}"] for name in Network._fields))
         inputs = len(self._groups)
@@ -69,14 +62,14 @@ class LearnedScorer(Scorer):
             raise LinkcastError("This model learned from other features than this graph has. Fit it again.")
         if "recency" in plan.groups:
             self.evidence |= Evidence.DATES
-        if profiles is not None:
+        if plan.uses_attributes:
             self.evidence |= Evidence.ATTRIBUTES
 
     def score(self, pairs: Pairs) -> Floats:
         return np.concatenate([np.empty(0), *(self._score(*it) for it in self._surveyed(pairs))])
 
     def top(self, sources: Ids, k: int) -> Scored:
-        survey = self._surveyor.survey(sources)
+        survey = self.surveyor.survey(sources)
         pairs, _ = self._shortlister.shortlist(sources, survey.leads(), k)
         return top_of(Scored(pairs, self._score(survey, pairs)), k)
 
@@ -95,15 +88,25 @@ class LearnedScorer(Scorer):
         pairs = Pairs(pairs.sources[pairs.sizes > 0], np.unique(pairs.indptr), pairs.targets)
         bounds = np.append(pairs.indptr[:-1:_SOURCES_AT_ONCE], len(pairs))
         for part in map(pairs.span, bounds[:-1], bounds[1:]):
-            yield self._surveyor.survey(part.sources), part
+            yield self.surveyor.survey(part.sources), part
 
     def _score(self, survey: Survey, pairs: Pairs) -> Floats:
         features = survey.measure(pairs)
         scores = np.empty(len(pairs))
-        for start in range(0, len(pairs), _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
+        for rows in slices(len(pairs), _ROWS_AT_ONCE):
             scores[rows], _ = self._network.forward(self._scaling.apply(features[rows]))
         return scores
+
+
+def _surveyor_of(graph: Graph, plan: Plan) -> Surveyor:
+    with serial_blas:
+        profiles = profiles_of(graph) if plan.uses_attributes else None
+        if lacking := set(plan.groups) - set(possible_groups(graph, profiles)):
+            raise LinkcastError(
+                f"This model learned from {GROUPS[min(lacking)]}, which this graph cannot show. "
+                "Read the graph with the same flags, or fit again."
+            )
+        return Surveyor(graph, plan, profiles)
 
 
 def _plan_of(state: State) -> Plan:
