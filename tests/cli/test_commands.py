@@ -180,3 +180,9 @@ def test_embeddings_go_by_the_model_that_a_search_chose():
     tuned = lc.fit(lc.synthetic.collaborations(60), lc.Tuned("katz", trials=2))
     with pytest.raises(lc.LinkcastError, match="katz has no node embeddings"):
         tuned.embeddings()
+
+
+def test_without_dask_a_cluster_says_how_to_install_it(cli, small, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    run = cli("predict", small, "--shards", "top", "--cluster", "nowhere")
+    assert (run.code, "pip install distributed" in run.err) == (2, True)

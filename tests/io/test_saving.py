@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import sys
 import zipfile
 from dataclasses import dataclass, replace
 from functools import cache
@@ -264,3 +265,10 @@ def test_any_manifest_gives_a_working_model_or_our_own_error(path, value):
         model = lc.load(altered(change))
         assert np.isfinite(model.predict(1)["score"].to_numpy()).all()
         assert str(model.backtest)
+
+
+def test_a_saved_network_without_torch_is_not_called_damaged(tmp_path, monkeypatch):
+    lc.fit(community(), "gae:epochs=1").save(tmp_path / "model.linkcast")
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(lc.LinkcastError, match=r"^gae needs PyTorch"):
+        lc.load(tmp_path / "model.linkcast")

@@ -21,6 +21,7 @@ from linkcast.io.archive import MANIFEST, Reader, Writer
 from linkcast.io.files import Where, open_file
 from linkcast.models import Model, resolve
 from linkcast.models.base import SECONDS_TO_BEST, spell
+from linkcast.models.neural.base import NeuralModel
 from linkcast.ranking.calibration import Calibration
 
 FORMAT = 1
@@ -78,6 +79,9 @@ def load(path: Where, graph: Any = None) -> Predictor:
         saved: _Saved = reader.decode(_Saved, reader.manifest)
         _check(saved)
         model = resolve(saved.model)
+    if isinstance(model, NeuralModel):
+        model.require_torch()  # whose absence is no fault of the file's
+    with _refusing(file.label):
         model.check(saved.graph)
         if graph is None:
             scorer = model.scorer(saved.graph, saved.state)
@@ -224,8 +228,6 @@ def _refusing(label: str) -> Iterator[None]:
     except ImportError:
         raise
     except (Exception, pl.exceptions.PanicException) as error:
-        if isinstance(error.__cause__, ImportError) or isinstance(error.__context__, ImportError):
-            raise  # the model needs an extra that is not installed, and says so
         cause = error.__cause__ or error
         detail = f"it lacks {cause}" if isinstance(cause, KeyError) else str(cause).partition("\n")[0][:200]
         raise LinkcastError(
