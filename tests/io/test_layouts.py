@@ -274,6 +274,7 @@ def test_declared_kinds_are_honoured_and_flags_override_them(read, rows):
         ("a pp b\nb pp c\nc pd a\n", "--source 1 --target 3"),
         ("a -> b\nb -> c\n", "--source 1 --target 3"),
         ("id,buyer,good\n1,a,x\n2,b,x\n3,a,y\n", "number the rows"),
+        ("from,to\nAna,Bo\n,Cy\n,Di\nBo,Cy\n,Di\n", "row 3: 'from' is empty here and in most rows"),
         ("(1, 2)\n(2, 3)\n", "row 1: this looks like a printed tuple"),
         ("[('a', 'b'), ('b', 'c')]\n", "printed tuple"),
         ("(0, 0) (0, 1)\n(0, 1) (1, 1)\n", "printed tuple"),
@@ -319,6 +320,22 @@ def test_a_workbook_is_read_from_its_sheet_of_links(tmp_path, rows):
     assert rows(lc.read(path, sheet="old")) == rows(lc.read(path, sheet=3)) == [("x", "y")]
     with pytest.raises(lc.LinkcastError, match="row 6: 'Bo' in 'From'"):
         lc.read(path, weight="From", source="To", target="Weight")
+
+
+def test_a_merged_cell_counts_in_each_of_its_rows(tmp_path, rows):
+    path = tmp_path / "links.xlsx"
+    with xlsxwriter.Workbook(path) as book:
+        book.add_worksheet("Notes").merge_range("C5:C9", "Made by Ana")
+        links = book.add_worksheet('R&D "1"')
+        links.merge_range("B2:C2", "Contacts")
+        links.merge_range("B3:B4", "From")
+        links.merge_range("C3:C4", "To")
+        links.merge_range("B5:B7", "Ana")
+        links.write_column("B8", ["Bo", None])
+        links.write_column("C5", ["Bo", "Cy", "Di", "Cy", "Eli"])
+    graph = lc.read(path)
+    assert rows(graph) == [("Ana", "Bo"), ("Ana", "Cy"), ("Ana", "Di"), ("Bo", "Cy")]
+    assert graph.reading.skipped["rows that lack an end"] == 1
 
 
 def test_real_files_give_their_known_counts(data):

@@ -24,6 +24,12 @@ def check_shape(table: Table, roles: Roles) -> None:
             "this looks like a printed tuple or list, whose brackets would become part of the names. "
             "Write a row per link, such as 'Ana,Bo', with quotes around names that hold the separator.",
         )
+    if not table.typed and (bare := _lacks_source(table, roles)).sum() > len(bare) / 2 and not bare[0]:
+        raise table.error(
+            bare.arg_true()[0],
+            f"{table.title(roles.source)} is empty here and in most rows, as in a pivot table. "
+            "If that means the name above, repeat it in every row; otherwise remove those rows.",
+        )
     if table.typed or table.width < 3 or not len(table):
         return
     last = table.columns[-1]
@@ -58,6 +64,11 @@ def check_shape(table: Table, roles: Roles) -> None:
 def _is_bracketed(table: Table) -> bool:
     """Whether every row opens a bracket that its first cell does not close."""
     return all_match(table.columns[0].head(_SAMPLE_ROWS), r"^[\[({][^\])}]*$")
+
+
+def _lacks_source(table: Table, roles: Roles) -> pl.Series:
+    source, target = (table.columns[place].head(_SAMPLE_ROWS) for place in (roles.source, roles.target))
+    return source.is_null() & target.is_not_null()
 
 
 def _check_spills(table: Table, roles: Roles) -> None:
