@@ -14,10 +14,11 @@ from article import PUBLISHED, auc_and_ap, cora, split_like_the_article
 from harness import data_set, heading, row, seconds
 
 import linkcast as lc
+from linkcast.kernels.batches import batches
 from linkcast.models import resolve
 from linkcast.models.neural.device import device
 from linkcast.models.neural.enclosure import Encloser
-from linkcast.models.neural.examples import Examples, batches
+from linkcast.models.neural.examples import Examples
 
 PEER = "PyTorch Geometric"
 ARTICLE_EPOCHS = 50

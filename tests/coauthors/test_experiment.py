@@ -95,7 +95,7 @@ def test_the_back_test_of_a_tuned_fit_tunes_again_without_its_own_links(graph):
     assert predictor.score([("A0", "Nobody")]).tolist() == [0]
     Signed.seen.clear()
     assert predictor.backtest.hits > predictor.backtest.chance_hits
-    assert len(Signed.seen) == 5  # three trials, the fit, and the final fit's scale for the calibration
+    assert len(Signed.seen) == 4  # three trials and the fit
     assert max(seen.rows.time.max() for seen in Signed.seen) < graph.rows.time.max()
 
 

@@ -31,7 +31,9 @@ def test_losses_by_hand(settings, expected):
     labelled = Labelled.of((np.array([0]), np.array([1])), (np.zeros(3, int), np.arange(2, 5)))
     for balance, couples in ("false", 1), ("true", 3):
         model = resolve(f"srw:margin=0.5,balance={balance},{settings}")
-        assert model.ranking_loss(labelled, np.array([1, 0, 0.75, 2]))[0] == pytest.approx(expected / couples)
+        assert model.ranking_loss(labelled).of(np.array([1, 0, 0.75, 2]))[0] == pytest.approx(
+            expected / couples
+        )
 
 
 def test_validation_metrics_by_hand():
@@ -112,5 +114,5 @@ def test_saved_models_score_the_same_and_refuse_a_damaged_state(graph, model, tm
     assert (tmp_path / "m.linkcast").read_bytes() == (tmp_path / "again.linkcast").read_bytes()
     state = predictor.scorer.state
     for other, damage in (graph, {"features": state["features"][1:]}), (community(), {}):
-        with pytest.raises(lc.LinkcastError, match="Fit it again"):
+        with pytest.raises(lc.LinkcastError, match=r"Fit (it|the model) again"):
             predictor.model.scorer(other, {**state, **damage})

@@ -1,5 +1,6 @@
 """Intervals, the verdict, and users' own models."""
 
+import sys
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -194,3 +195,19 @@ def test_threads_change_no_figure():
                 lc.compare(community(people=300), ["l3", "jaccard"], repeats=2).table.drop("seconds")
             )
     assert tables[0].equals(tables[1])
+
+
+def test_no_model_is_timed_for_importing_its_library(tmp_path, monkeypatch):
+    (tmp_path / "a_slow_library.py").write_text("")
+    monkeypatch.syspath_prepend(tmp_path)
+    loaded = []
+    monkeypatch.setattr(
+        "linkcast.evaluation.contest.working_seconds",
+        lambda: loaded.append("a_slow_library" in sys.modules) or 0.0,
+    )
+
+    class Needy(lc.models.Jaccard):
+        libraries = ("a_slow_library", "one_that_is_not_installed")
+
+    assert not lc.compare(community(), [Needy()]).failures
+    assert all(loaded)

@@ -218,7 +218,7 @@ def test_own_links_leave_the_graph_and_own_non_links_are_checked():
         ({"test_share": 10}, "at most 0.6"),
         ({"test": [("x", "y")]}, "too few links to test on"),
         ({"metric": "recal@10"}, "Did you mean 'recall@10'"),
-        ({"repeats": 0}, "repeats 1 or more"),
+        ({"repeats": 0}, "repeats must be a whole number, at least 1"),
         ({"top": 0}, "top must be at least 1"),
         ({"sample": 0}, "at least 1"),
     ],

@@ -73,6 +73,69 @@ def test_twins_get_what_each_would_alone(model, directed):
     assert together.scores.tolist() == scores[together.pairs.ends].tolist()
 
 
+def with_giants(model, graph):
+    """Fitted as if every node with a link were a giant, as far as the table has room."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("linkcast.kernels.giants.giant_size", lambda links: 1)
+        patch.setattr("linkcast.models.heuristics.long_walks.giant_size", lambda links: 1)
+        return resolve(model).fit(graph)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize(
+    "model", ["l3", "l3:weighted=true", "katz", "katz:max_length=2", "katz:max_length=5"]
+)
+def test_walks_through_giants_come_to_the_same_sums(model, directed):
+    graph = with_hubs(300, directed, weighted=True)
+    scorer = with_giants(model, graph)
+    scores = every_score(scorer)
+    np.testing.assert_allclose(scores, every_score(resolve(model).fit(graph)), rtol=1e-13)
+    best = scorer.top(graph.sources, 7)
+    assert best.scores.tolist() == scores[best.pairs.ends].tolist()
+    assert graph.is_legal(*best.pairs.ends).all()
+    assert len(set(best.pairs.keys)) == len(best.pairs)
+    np.testing.assert_allclose(
+        best.scores, resolve(model).fit(graph).top(graph.sources, 7).scores, rtol=1e-13
+    )
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("model", ["katz:beta=0.5", "rooted_pagerank:tolerance=0.01,weighted=true"])
+def test_the_search_past_giants_settles_ties_by_number(model, directed):
+    assert_top_is_exact(with_giants(model, with_hubs(300, directed, weighted=True)), 7)
+
+
+@pytest.mark.parametrize("tolerance", [0.03, 0.003, 1e-9])
+def test_rooted_pagerank_keeps_its_tolerance_past_giants(tolerance):
+    graph = with_hubs(300, directed=False)
+    degree = np.maximum(graph.degree, 1)
+    visits = 0.15 * np.linalg.inv(np.eye(graph.size) - 0.85 * (graph.matrix().toarray() / degree[:, None]))
+    short = visits + visits.T - every_score(with_giants(f"rooted_pagerank:tolerance={tolerance}", graph))
+    np.fill_diagonal(short, 0)
+    assert (short > -1e-12).all()
+    assert (short <= tolerance * (degree + degree[:, None])).all()
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("model", ["l3", "l3:weighted=true", "katz:max_length=4", "katz:weighted=true"])
+def test_a_dense_graph_s_sources_get_together_what_each_would_alone(model, directed, monkeypatch):
+    monkeypatch.setattr("linkcast.kernels.floods._FEWEST_ENTRIES", 0)
+    rng = np.random.default_rng(0)
+    links = np.argwhere(rng.random((70, 70)) < 0.25 * (1 - np.eye(70)))
+    graph = numbered(75, links, directed=directed, weight=rng.random(len(links)) ** 40)
+    assert_top_is_exact(resolve(model).fit(graph), 7)
+
+
+@pytest.mark.parametrize("k", [1, 4, 100])
+def test_the_nearest_across_a_two_sided_graph(k):
+    rng = np.random.default_rng(k)
+    links = pl.DataFrame({"user": rng.integers(300, size=900), "item": 1000 + rng.zipf(1.3, 900) % 60})
+    scorer = resolve("shortest_path").fit(graph := lc.read(links, bipartite=True))
+    scores = every_score(scorer) * graph.is_target * (graph.matrix().toarray() == 0)
+    right = [(u, v) for u in graph.sources for v in np.argsort(-scores[u], kind="stable")[:k] if scores[u, v]]
+    assert list(zip(*scorer.top(graph.sources, k).pairs.ends, strict=True)) == right
+
+
 @pytest.mark.parametrize(
     ("model", "score"), [("resource_allocation", 1e-5), ("jaccard", 1), ("katz", 0.0025)]
 )

@@ -7,7 +7,8 @@ from toys import KINDS, all_pairs, community, graph_of, link_lists, numbered
 
 from linkcast.arrays import as_ids
 from linkcast.graph import Split
-from linkcast.kernels.subgraphs import common_neighbors, enclosing_subgraphs
+from linkcast.kernels.overlap import common_neighbors
+from linkcast.kernels.subgraphs import enclosing_subgraphs
 from linkcast.models import resolve
 from linkcast.models.neural.enclosure import Encloser
 

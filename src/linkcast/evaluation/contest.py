@@ -1,8 +1,10 @@
 """Several models on the same trials: their results, the table and the verdict."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from importlib import import_module
 
 import numpy as np
 import polars as pl
@@ -22,6 +24,7 @@ CHANCE, POPULARITY = "chance", "popularity"
 SAME_PERIOD = "trained on same-period labels"
 
 _FEWEST_UNITS = 10
+_LIBRARIES = ("scipy.optimize", "scipy.sparse.csgraph")
 
 
 @dataclass(frozen=True, eq=False)
@@ -221,10 +224,18 @@ def _prepared(trial: Trial) -> Trial:
     return replace(trial, observed=observed)
 
 
+def _load_libraries(model: Model) -> None:
+    """Or the first model to need one would be timed for its import. A class names its own in `libraries`."""
+    for library in (*_LIBRARIES, *getattr(model, "libraries", ())):
+        with suppress(ImportError):  # the model says what to install
+            import_module(library)
+
+
 def _run(model: Model | None, trial: Trial, top: int, seed: int, bootstrap: Bootstrap) -> Result:
     if model is None:
         return Result(mark(ask(None, trial, top), trial, top, bootstrap))
     labels = trial.labels if model.takes_labels else None
+    _load_libraries(model)
     start = working_seconds()
     scorer = model.fit(trial.observed, seed) if labels is None else model.fit(trial.observed, seed, labels)
     answers = ask(scorer, trial, top)

@@ -104,6 +104,10 @@ class Tuned(Model):
     def takes_labels(self) -> bool:  # type: ignore[override]
         return self.model.takes_labels
 
+    @property
+    def libraries(self) -> tuple[str, ...]:
+        return ("sklearn.model_selection", *getattr(self.model, "libraries", ()))
+
     def fit(self, graph: Graph, seed: int = 0, labels: Labels | None = None) -> Scorer:
         chosen = self.choose(graph, seed, labels)
         scorer = chosen.fit(graph, seed) if labels is None else chosen.fit(graph, seed, labels)

@@ -8,6 +8,7 @@ import numpy as np
 from linkcast.arrays import Array, Csr, Floats, Ids, Singles, as_ids, distinct, pack
 from linkcast.errors import LinkcastError
 from linkcast.graph import Graph, Pairs
+from linkcast.kernels.batches import batches
 from linkcast.kernels.lookup import find_entries
 from linkcast.kernels.overlap import shared_sums
 from linkcast.kernels.pagerank import Surfer, score_pagerank
@@ -67,6 +68,7 @@ class LinkFeatures:
             self._per_word = np.ones((keywords.shape[1], 1))
             self._sums |= {"paper_sum": graph.papers.counts(graph.size), "keyword_sum": self._keywords.sizes}
         self._links = Pairs.of_keys(distinct(self._key_of(*graph.links)))
+        self._blocks = batches(len(self._links), _BLOCK)
         overlaps = map_blocks(
             lambda part: self._overlap(self._links.span(part.start, part.stop)), self._blocks
         )
@@ -132,15 +134,10 @@ class LinkFeatures:
         turn = pack(degree[first], first) < pack(degree[second], second)
         return pack(np.where(turn, second, first), np.where(turn, first, second))
 
-    @property
-    def _blocks(self) -> list[slice]:
-        count = len(self._links)
-        return [slice(start, min(start + _BLOCK, count)) for start in range(0, count, _BLOCK)]
-
     @cached_property
     def _surfer(self) -> Surfer:
-        degree = np.maximum(self._sums["degree_sum"], 1)
-        return Surfer(self.graph.neighbors, np.empty(0), degree, _ROOTED_TOLERANCE * degree, _RESTART, True)
+        graph = self.graph
+        return Surfer.of(graph.neighbors, np.empty(0), graph.is_target, _RESTART, _ROOTED_TOLERANCE, True)
 
 
 def _pagerank(graph: Graph) -> Floats:

@@ -12,6 +12,7 @@ import numpy as np
 from linkcast.arrays import Csr, Floats, Ids
 from linkcast.kernels import scratch
 from linkcast.kernels.jit import helper, kernel
+from linkcast.kernels.pairwise import RankingLoss, add_loss
 
 
 class Walk(NamedTuple):
@@ -80,34 +81,38 @@ def _push(walk: Walk, space: _Space, source: int) -> tuple[int, int, int, int]:
 
 
 @helper
-def _total(space: _Space, start: int, stop: int) -> float:
+def _share_out(space: _Space, start: int, stop: int, targets: Csr, row: int, shares: Floats) -> float:
+    """Give a row's targets their visits over those of a range of touched nodes, and return the latter."""
     total = 0.0
     for i in range(start, stop):
         total += space.visits[space.touched[i]]
-    return total if total > 0 else 1.0
+    total = total if total > 0 else 1.0
+    for pair in range(targets.indptr[row], targets.indptr[row + 1]):
+        shares[pair] = space.visits[targets.indices[pair]] / total
+    return total
 
 
 @kernel
 def _shares(walk: Walk, space: _Space, sources: Ids, targets: Csr, shares: Floats) -> None:
     for row in range(len(sources)):
         _, count, start, stop = _push(walk, space, sources[row])
-        total = _total(space, start, stop)
-        for pair in range(targets.indptr[row], targets.indptr[row + 1]):
-            shares[pair] = space.visits[targets.indices[pair]] / total
+        _share_out(space, start, stop, targets, row, shares)
         for i in range(count):
             space.visits[space.touched[i]] = 0
 
 
 @kernel
-def _pull_back(
-    walk: Walk, space: _Space, sources: Ids, targets: Csr, by_share: Floats, by_chance: Floats
-) -> None:
+def _learn(
+    walk: Walk, space: _Space, sources: Ids, targets: Csr, terms: RankingLoss, room: Floats, by_chance: Floats
+) -> float:
+    shares, by_share, loss = room[0], room[1], 0.0
     indptr, indices = walk.links
     # Once the walk is over, its two arrays hold the loss's slopes in a visit, and in that plus a wait.
     by_visit, by_arrival, touched, pushed, masses = space
     for row in range(len(sources)):
         pushes, count, start, stop = _push(walk, space, sources[row])
-        total, by_total = _total(space, start, stop), 0.0
+        total, by_total = _share_out(space, start, stop, targets, row, shares), 0.0
+        loss = add_loss(terms, row, shares, by_share, loss)
         for pair in range(targets.indptr[row], targets.indptr[row + 1]):
             by_total -= by_share[pair] * space.visits[targets.indices[pair]] / (total * total)
         for i in range(count):
@@ -127,6 +132,7 @@ def _pull_back(
             by_visit[touched[i]] = by_arrival[touched[i]] = 0
         for pair in range(targets.indptr[row], targets.indptr[row + 1]):
             by_visit[targets.indices[pair]] = 0
+    return loss
 
 
 def visit_shares(walk: Walk, sources: Ids, targets: Csr) -> Floats:
@@ -136,8 +142,7 @@ def visit_shares(walk: Walk, sources: Ids, targets: Csr) -> Floats:
     return shares
 
 
-def pull_back(walk: Walk, sources: Ids, targets: Csr, by_share: Floats) -> Floats:
-    """From a loss's slope in each of `visit_shares`, its slope in each of `walk.chances`."""
-    by_chance = np.zeros(len(walk.chances))
-    _pull_back(walk, _space(walk), sources, targets, by_share, by_chance)
-    return by_chance
+def loss_and_slopes(walk: Walk, sources: Ids, targets: Csr, terms: RankingLoss) -> tuple[float, Floats]:
+    """The loss of `visit_shares`, and its slope in each of `walk.chances`, from one walk per source."""
+    room, by_chance = np.zeros((2, len(targets.indices))), np.zeros(len(walk.chances))
+    return _learn(walk, _space(walk), sources, targets, terms, room, by_chance), by_chance

@@ -8,7 +8,7 @@ from linkcast.arrays import Csr, Floats, Ids, Mask, Offsets
 from linkcast.kernels import scratch
 from linkcast.kernels.integers import signed
 from linkcast.kernels.jit import helper, kernel
-from linkcast.kernels.lookup import find
+from linkcast.kernels.overlap import list_shared, mark_row
 from linkcast.kernels.select import Barred, Best, admit, close
 
 
@@ -106,10 +106,40 @@ def shortest_paths(
     return steps, inner
 
 
+@helper
+def _cross(links: Csr, marks: Ids, source: int, targets: Ids, best: Best, row: int) -> bool:
+    """On a two-sided graph, try to fill a row with the first targets that are three steps away.
+
+    Asking them in turn spares the walk through a hub's list. It gives up at the cost of that walk.
+    """
+    indptr, indices = links
+    budget, count = 0, signed(0)
+    for entry in range(indptr[source], indptr[source + 1]):
+        budget += indptr[indices[entry] + 1] - indptr[indices[entry]]
+    mark_row(links, source, marks, 1)
+    for target in targets:
+        entry, reached = indptr[target], False
+        while not (reached or marks[target]) and entry < indptr[target + 1] and budget > 0:
+            for last in range(indptr[indices[entry]], indptr[indices[entry] + 1]):
+                reached |= marks[indices[last]] != 0
+                budget -= 1
+            entry += 1
+        if reached:
+            count = admit(best, row, count, target, 1 / 3)
+        budget -= 1
+        if count == best.k or budget <= 0:
+            break
+    mark_row(links, source, marks, 0)
+    return count == best.k
+
+
 @kernel
-def _nearest(out: _Search, is_target: Mask, sources: Ids, best: Best) -> None:
+def _nearest(out: _Search, is_target: Mask, far_side: Ids, sources: Ids, best: Best) -> None:
     indptr, indices = out.links
     for row in range(len(sources)):
+        if len(far_side) and _cross(out.links, out.parent, signed(sources[row]), far_side, best, row):
+            close(best, row, best.k)
+            continue
         head, tail, _ = _begin(out, sources[row])
         count, steps = signed(0), 0
         while head < tail and count < best.k:
@@ -129,10 +159,13 @@ def _nearest(out: _Search, is_target: Mask, sources: Ids, best: Best) -> None:
         _forget(out, tail)
 
 
-def nearest(barred: Barred, sources: Ids, k: int) -> tuple[Csr, Floats]:
-    """The `k` nearest targets beyond each source's known links, scored by one over their distance."""
+def nearest(barred: Barred, far_side: Ids, sources: Ids, k: int) -> tuple[Csr, Floats]:
+    """The `k` nearest targets beyond each source's known links, scored by one over their distance.
+
+    `far_side` is the targets of a two-sided graph, in order, and otherwise empty.
+    """
     best = Best.room(len(sources), k)
-    _nearest(_search(barred.known, 0), barred.is_target, sources, best)
+    _nearest(_search(barred.known, 0), barred.is_target, far_side, sources, best)
     return best.filled()
 
 
@@ -142,6 +175,7 @@ def _shared(
     backward: Csr,
     degree: Offsets,
     marks: Ids,
+    shared: Ids,
     sources: Ids,
     targets: Csr,
     counts: Ids,
@@ -149,26 +183,21 @@ def _shared(
 ) -> None:
     width = named.shape[1]
     for row in range(len(sources)):
-        first, last = forward.indptr[sources[row]], forward.indptr[sources[row] + 1]
-        for entry in range(first, last):
-            marks[forward.indices[entry]] = 1
+        source = signed(sources[row])
+        mark_row(forward, source, marks, 1)
         for pair in range(targets.indptr[row], targets.indptr[row + 1]):
-            start, stop = backward.indptr[targets.indices[pair]], backward.indptr[targets.indices[pair] + 1]
-            search = stop - start > 16 * (last - first)
-            for entry in range(first, last) if search else range(start, stop):
-                node = forward.indices[entry] if search else backward.indices[entry]
-                if find(backward.indices, start, stop, node) < 0 if search else not marks[node]:
-                    continue
-                place = min(counts[pair], width)
-                counts[pair] += 1
+            counts[pair] = list_shared(
+                forward, source, marks, backward, signed(targets.indices[pair]), shared
+            )
+            for i in range(counts[pair] if width else 0):
+                node, place = shared[i], min(i, width)
                 while place and degree[named[pair, place - 1]] > degree[node]:
                     if place < width:
                         named[pair, place] = named[pair, place - 1]
                     place -= 1
                 if place < width:
                     named[pair, place] = node
-        for entry in range(first, last):
-            marks[forward.indices[entry]] = 0
+        mark_row(forward, source, marks, 0)
 
 
 def shared_neighbors(
@@ -177,5 +206,6 @@ def shared_neighbors(
     """How many nodes each pair shares, and the `named` of least degree, the most telling, padded with -1."""
     size = len(targets.indices)
     counts, nodes = np.zeros(size, np.int32), np.full((size, named), -1, np.int32)
-    _shared(forward, backward, degree, scratch.marks(len(degree)), sources, targets, counts, nodes)
+    marks, shared = scratch.marks(len(degree)), scratch.node_list(len(degree))
+    _shared(forward, backward, degree, marks, shared, sources, targets, counts, nodes)
     return counts, nodes

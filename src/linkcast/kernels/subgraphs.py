@@ -1,4 +1,4 @@
-"""The subgraphs that enclose pairs of nodes, labelled for SEAL, and the neighbours that pairs share."""
+"""The subgraphs that enclose pairs of nodes, labelled for SEAL."""
 
 from typing import NamedTuple
 
@@ -225,26 +225,3 @@ def enclosing_subgraphs(graph: Csr, first: Ids, second: Ids, hops: int, most: in
             links = Csr(indptr[: count + 1].copy(), indices[: indptr[count]].copy())
             return Subgraphs(offsets, out.nodes[:count], out.labels[:count], links)
         entries = 4 * len(indices)
-
-
-@kernel
-def _share(graph: Csr, first: Ids, second: Ids, shared: Csr) -> None:
-    indptr, indices = graph
-    at = 0
-    for pair in range(len(first)):
-        few, many = first[pair], second[pair]
-        if indptr[few + 1] - indptr[few] > indptr[many + 1] - indptr[many]:
-            few, many = many, few
-        for entry in range(indptr[few], indptr[few + 1]):
-            shared.indices[at] = indices[entry]
-            at += find(indices, indptr[many], indptr[many + 1], indices[entry]) >= 0
-        shared.indptr[pair + 1] = at
-
-
-def common_neighbors(graph: Csr, first: Ids, second: Ids) -> Csr:
-    """The neighbours that each pair shares, in order."""
-    indptr = graph.indptr
-    most = np.minimum(indptr[first + 1] - indptr[first], indptr[second + 1] - indptr[second]).sum()
-    shared = Csr(np.zeros(len(first) + 1, np.int64), np.empty(most, np.int32))
-    _share(graph, first, second, shared)
-    return Csr(shared.indptr, shared.indices[: shared.indptr[-1]])

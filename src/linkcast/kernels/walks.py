@@ -1,7 +1,8 @@
 """Sums over walks of a few steps: L3 and Katz.
 
 Mass is pushed from the source for all steps but the last. For given pairs the target then pulls it
-from its neighbours; for the top k it is pushed once more, and the best totals are kept.
+from its neighbours; for the top k it is pushed once more, and the best totals are kept. Mass that
+reaches one of the `giants` goes no further, since their table tells where it would end.
 """
 
 from typing import NamedTuple
@@ -10,15 +11,18 @@ import numpy as np
 
 from linkcast.arrays import Csr, Floats, Ids
 from linkcast.kernels import scratch
-from linkcast.kernels.integers import node_id, node_index, signed, unsigned
+from linkcast.kernels.giants import Giants, any_left, choose, part
+from linkcast.kernels.integers import node_index, signed, unsigned
 from linkcast.kernels.jit import helper, kernel
 from linkcast.kernels.lookup import find
-from linkcast.kernels.select import LEAST_SCORE, Barred, Best, admit, bar, close, fill_row
+from linkcast.kernels.select import Barred, Best, admit, close
 
 # Masses and weights stay within these bounds, so that their products neither vanish nor overflow.
 SMALLEST, LARGEST = 1e-140, 1e140
 _FLOOD = 8
 """A walk is a flood once it has touched one node in so many."""
+_SEARCH_RATIO = 32
+"""A giant's list is searched, not read, where it is so many times longer than the front."""
 
 
 class Links(NamedTuple):
@@ -34,6 +38,9 @@ class Walks(NamedTuple):
     length: int
     shorter: float
     """If not 0, shorter walks count too, and every walk is multiplied by this."""
+    giants: Giants
+    """Each has a column for its walks of one step, then for those of two, and so on."""
+    giant_size: int
 
 
 class _Space(NamedTuple):
@@ -41,12 +48,17 @@ class _Space(NamedTuple):
     front: Ids
     totals: Floats
     touched: Ids
+    shares: Floats
 
 
 def _space(walks: Walks) -> _Space:
-    size = len(walks.through)
+    size, shares = walks.giants.table.shape
     return _Space(
-        scratch.totals(size), scratch.node_list(size), scratch.totals(size, 1), scratch.node_list(size, 1)
+        scratch.totals(size),
+        scratch.node_list(size),
+        scratch.totals(size, 1),
+        scratch.node_list(size, 1),
+        np.zeros(shares),
     )
 
 
@@ -106,7 +118,9 @@ def weight_of(links: Links, node: int, end: int) -> float:
 @helper
 def _advance(walks: Walks, space: _Space, source: int) -> int:
     """Leave in `mass` the walks that lack only their last step; returns the size of their front."""
-    mass, nodes, totals, touched = space
+    mass, nodes, totals, touched, shares = space
+    for column in range(len(shares)):
+        shares[column] = 0
     front = signed(0)
     for step in range(walks.length - 1):
         count = signed(0)
@@ -115,11 +129,29 @@ def _advance(walks: Walks, space: _Space, source: int) -> int:
         for i in range(front):
             node = signed(nodes[i])
             count, mass[node] = push(walks.forward, node, mass[node], totals, touched, count), 0
-        front = list_touched(walks.forward, totals, touched, count)
-        for i in range(front):
-            nodes[i] = node = signed(touched[i])
-            mass[node], totals[node] = min(max(totals[node] * walks.through[node], SMALLEST), LARGEST), 0
+        front = signed(0)
+        for i in range(list_touched(walks.forward, totals, touched, count)):
+            node = signed(touched[i])
+            held, totals[node] = min(max(totals[node] * walks.through[node], SMALLEST), LARGEST), 0
+            if len(shares) and walks.giants.rank[node] >= 0:
+                shares[(walks.giants.rank[node] + 1) * (walks.length - 1) - 1 - step] = held
+            else:
+                mass[node], nodes[front] = held, node
+                front += 1
     return front
+
+
+@helper
+def _finish(walks: Walks, backward: Links, space: _Space, front: int, target: int) -> float:
+    """The sum of the walks that the last step takes to a target."""
+    total = 0.0
+    arriving = backward.lists.indptr[target + 1] - backward.lists.indptr[target]
+    if arriving >= walks.giant_size and arriving > _SEARCH_RATIO * front:
+        for i in range(front):
+            total += space.mass[space.front[i]] * weight_of(backward, target, space.front[i])
+    else:
+        total = pull(backward, target, space.mass)
+    return total + part(walks.giants.table, target, space.shares)
 
 
 @kernel
@@ -128,7 +160,7 @@ def _score(walks: Walks, backward: Links, space: _Space, sources: Ids, targets: 
         source = signed(sources[row])
         front = _advance(walks, space, source)
         for pair in range(targets.indptr[row], targets.indptr[row + 1]):
-            scores[pair] = pull(backward, signed(targets.indices[pair]), space.mass)
+            scores[pair] = _finish(walks, backward, space, front, signed(targets.indices[pair]))
             if walks.shorter:
                 scores[pair] += walks.shorter * weight_of(walks.forward, source, targets.indices[pair])
         for i in range(front):
@@ -137,28 +169,38 @@ def _score(walks: Walks, backward: Links, space: _Space, sources: Ids, targets: 
 
 @kernel
 def _top(walks: Walks, backward: Links, space: _Space, barred: Barred, sources: Ids, best: Best) -> None:
-    mass, nodes, totals, touched = space
+    mass, nodes, totals, touched, shares = space
     for row in range(len(sources)):
         source = signed(sources[row])
         front, reached = _advance(walks, space, source), signed(0)
         for i in range(front):
             reached = push(walks.forward, signed(nodes[i]), mass[nodes[i]], totals, touched, reached)
         reached = list_touched(walks.forward, totals, touched, reached)
-        fill_row(barred.known, source, totals, 0.0)
-        count, floor = signed(0), LEAST_SCORE
-        for i in range(reached):
-            target = node_index(touched[i])
-            total, totals[target] = totals[target], 0
-            if total >= floor and barred.is_target[target]:
-                count = admit(best, row, count, node_id(target), total)
-                floor = bar(best, row, count, floor)
+        for i in range(reached if any_left(shares) else 0):
+            totals[touched[i]] += part(walks.giants.table, signed(touched[i]), shares)
+        count = choose(walks.giants, shares, totals, touched, reached, barred, source, best, row)
         # Pushing adds in another order than pulling: give the winners the very scores that `_score` would.
         for place in range(count):
             winner = best.nodes[best.indptr[row] + place]
-            admit(best, row, place, winner, pull(backward, signed(winner), mass))
+            admit(best, row, place, winner, _finish(walks, backward, space, front, signed(winner)))
         close(best, row, count)
         for i in range(front):
             mass[nodes[i]] = 0
+
+
+@kernel
+def _last_masses(walks: Walks, space: _Space, sources: Ids, masses: Floats) -> None:
+    for row in range(len(sources)):
+        for i in range(_advance(walks, space, signed(sources[row]))):
+            node = space.front[i]
+            masses[row, node], space.mass[node] = space.mass[node], 0
+
+
+def last_masses(walks: Walks, sources: Ids) -> Floats:
+    """For each source and every node, the walks that end there and lack only their last step."""
+    masses = np.zeros((len(sources), len(walks.through)))
+    _last_masses(walks, _space(walks), sources, masses)
+    return masses
 
 
 def score_walks(walks: Walks, backward: Links, sources: Ids, targets: Csr) -> Floats:

@@ -7,11 +7,11 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from linkcast.arrays import Array, Floats, Singles
+from linkcast.arrays import Array, Singles
 from linkcast.features.link_features import LinkFeatures, checked_names, names_for
 from linkcast.graph import Graph
 from linkcast.graph.labels import Labelled, Labels
-from linkcast.kernels.pairwise import pairwise_loss
+from linkcast.kernels.pairwise import RankingLoss
 from linkcast.kernels.pool import serial_blas
 from linkcast.kernels.stopwatch import working_seconds
 from linkcast.models.base import SECONDS_TO_BEST, Model, State
@@ -72,18 +72,13 @@ class PairwiseModel(Model):
     def study(self, lesson: Lesson, features: Singles, rng: np.random.Generator) -> tuple[State, float]:
         """The state that validation chose, and the seconds until it was reached."""
 
-    def ranking_loss(
-        self, labelled: Labelled, scores: Floats, kept: Array | float = 1.0
-    ) -> tuple[float, Floats]:
-        """The sum of the sources' losses, and its slope in each score.
-
-        `kept` is the share of each source's non-links that `labelled` holds.
-        """
+    def ranking_loss(self, labelled: Labelled, kept: Array | float = 1.0) -> RankingLoss:
+        """`kept` is the share of each source's non-links that `labelled` holds."""
         margin, links = self.margin or self.margins[self.loss], link_counts(labelled)
         width = {"hinge": math.inf, "huber": self.width or margin, "wmw": 0.0}[self.loss]
         couples = np.maximum(links * (labelled.pairs.sizes - links), 1)
         weights = 1 / couples if self.balance else np.ones(len(links)) / kept
-        return pairwise_loss(scores, labelled.is_link, labelled.pairs.indptr, weights, margin, width)
+        return RankingLoss(labelled.is_link, labelled.pairs.indptr, weights, float(margin), float(width))
 
 
 def learned_features(graph: Graph, state: State) -> tuple[list[str], Singles]:

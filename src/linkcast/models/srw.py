@@ -13,12 +13,13 @@ from linkcast.errors import LinkcastError
 from linkcast.features.link_features import links_of_entries
 from linkcast.graph import Graph, Pairs
 from linkcast.graph.labels import Labelled
-from linkcast.kernels.biased_walk import Walk, pull_back, visit_shares
+from linkcast.kernels.biased_walk import Walk, loss_and_slopes, visit_shares
 from linkcast.kernels.pool import map_blocks
 from linkcast.kernels.stopwatch import working_seconds
 from linkcast.models.base import Evidence, Scorer, State
 from linkcast.models.lessons import Examiner, Lesson, some_sources
 from linkcast.models.pairwise import Loss, PairwiseModel, learned_features
+from linkcast.models.stored import stored
 
 _LOGIT_LIMIT = 100.0
 _SOURCES_PER_BLOCK = 200
@@ -100,7 +101,7 @@ class SRW(PairwiseModel):
         )
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
-        return WalkScorer(self, graph, state)
+        return _BiasedWalkScorer(self, graph, state)
 
 
 class _Walker:
@@ -146,9 +147,7 @@ class Objective:
         model, walk = self._model, self._walker.walk(weights)
 
         def learn(block: Labelled) -> tuple[float, Floats]:
-            pairs = block.pairs
-            loss, by_share = model.ranking_loss(block, visit_shares(walk, pairs.sources, pairs.lists))
-            return loss, pull_back(walk, pairs.sources, pairs.lists, by_share)
+            return loss_and_slopes(walk, block.pairs.sources, block.pairs.lists, model.ranking_loss(block))
 
         total, by_chance = model.penalty * float(weights @ weights), np.zeros(len(walk.chances))
         for loss, slopes in map_blocks(learn, self._blocks):
@@ -162,16 +161,14 @@ class Objective:
         return lambda pairs: visit_shares(walk, pairs.sources, pairs.lists)
 
 
-class WalkScorer(Scorer):
+class _BiasedWalkScorer(Scorer):
     evidence = Evidence.ARROWS
     block_pairs = 5000
 
     def __init__(self, model: SRW, graph: Graph, state: State) -> None:
         super().__init__(graph, state)
         names, features = learned_features(graph, state)
-        weights = np.asarray(state.get("weights"))
-        if weights.shape != (len(names) + 1,) or weights.dtype.kind != "f" or not np.isfinite(weights).all():
-            raise LinkcastError("The model needs a finite weight for each of its features. Fit it again.")
+        weights = stored(state, "weights", np.floating, len(names) + 1)
         self._weights = dict(zip([*names, "constant"], weights.tolist(), strict=True))
         self._walk = _Walker(model, graph, features).walk(weights.astype(np.float64))
 

@@ -3,18 +3,19 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
 from linkcast import progress
-from linkcast.arrays import Array, Floats, Mask, Singles
+from linkcast.arrays import Floats, Mask, Singles
 from linkcast.errors import LinkcastError, counted, did_you_mean
 from linkcast.features import embeddings
 from linkcast.features.attributes import attribute_blocks
 from linkcast.features.link_features import checked_names, names_for
 from linkcast.graph import Graph, Pairs
 from linkcast.graph.labels import Labels
+from linkcast.kernels.batches import batches
 from linkcast.kernels.pool import map_blocks, serial_blas
 from linkcast.models.base import Evidence, Model, Scorer, State
 from linkcast.models.classifiers.examples import Examples, from_labels, from_splits
@@ -29,6 +30,7 @@ from linkcast.models.classifiers.pair_features import (
     PairFeatures,
 )
 from linkcast.models.registry import model_class
+from linkcast.models.stored import require_sound, stored
 
 Decide = Callable[[Singles], Floats]
 """A score per row of standardised features, which does not depend on the other rows."""
@@ -43,6 +45,8 @@ class PairClassifier(Model):
     """Learns to tell links that it hid from itself from non-links, by the features of the pair."""
 
     takes_labels = True
+    libraries: ClassVar[tuple[str, ...]] = ("sklearn.feature_extraction.text",)
+    """What `compare` imports before it starts the clock."""
     most_links: ClassVar[int] = 12_000
     """How many links to learn from, at most."""
     odds: ClassVar[float] = 100
@@ -118,8 +122,8 @@ class PairClassifier(Model):
                 }
                 if LINK_FEATURES in (self.features or ()):  # a fold of random links has no papers
                     named = {LINK_FEATURES: np.array(names_for(fold.graph))}
-                measure, size = self._measure(fold.graph, vectors | blind, named), len(fold.pairs)
-                spans = [slice(at, min(at + _BLOCK_PAIRS, size)) for at in range(0, size, _BLOCK_PAIRS)]
+                measure = self._measure(fold.graph, vectors | blind, named)
+                spans = batches(len(fold.pairs), _BLOCK_PAIRS)
                 rows = map_blocks(measure, [fold.pairs.span(it.start, it.stop) for it in spans])
                 parts += [
                     (*row, fold.is_link[it], fold.weights[it]) for row, it in zip(rows, spans, strict=True)
@@ -225,26 +229,8 @@ class _ClassifierScorer(Scorer):
 
     def score(self, pairs: Pairs) -> Floats:
         # A block of long lists would hold all its features at once.
-        size, step = len(pairs), 4 * _BLOCK_PAIRS
-        parts = (self._score(pairs.span(at, min(at + step, size))) for at in range(0, size, step))
+        parts = (self._score(pairs.span(it.start, it.stop)) for it in batches(len(pairs), 4 * _BLOCK_PAIRS))
         return np.concatenate([np.empty(0), *parts])
-
-
-def stored(state: State, key: str, dtype: Any, *shape: int | None) -> Array:
-    """A learned array, checked for its type, its shape (None for any length) and finite values."""
-    array = state.get(key)
-    require_sound(isinstance(array, np.ndarray) and array.dtype == dtype and array.ndim == len(shape), key)
-    assert array is not None
-    require_sound(all(want in (None, got) for want, got in zip(shape, array.shape, strict=True)), key)
-    require_sound(bool(np.isfinite(array).all()), key)
-    return np.require(array, requirements=["C", "W"])
-
-
-def require_sound(holds: bool, part: str) -> None:
-    if not holds:
-        raise LinkcastError(
-            f"The model's {part} is damaged, or belongs to another graph. Fit the model again."
-        )
 
 
 def log_odds(chance: Floats) -> Floats:

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkcast.arrays import Floats, Mask, as_ids
+from linkcast.arrays import Floats, Mask, as_ids, csr_of
 from linkcast.candidates import structural_candidates
 from linkcast.graph import Graph, Pairs, Split
 from linkcast.graph.labels import Labelled
 from linkcast.graph.sampling import random_targets
 from linkcast.graph.split import time_at
-from linkcast.kernels.pool import cut, map_blocks
+from linkcast.kernels.batches import batches
+from linkcast.kernels.lookup import find_entries
+from linkcast.kernels.pool import map_blocks
 
 _FOLDS = 10
 _PERIODS = ((0.8, None), (0.65, 0.85), (0.5, 0.7))
@@ -77,14 +79,14 @@ def _examples(split: Split, count: int, rng: np.random.Generator) -> Examples:
     stands_for = len(graph.sources) / len(sources)
 
     candidates = structural_candidates(graph)
-    blocks = cut(np.ones(len(sources)), _SOURCES_PER_BLOCK)
+    blocks = batches(len(sources), _SOURCES_PER_BLOCK)
     listed = Pairs.concat(map_blocks(lambda block: candidates(sources[block], 10), blocks))
     listed = listed.where(~split.hides(listed))
     near = _thinned(listed, _NEAR_PER_LINK * count, rng)
     far, far_weights = random_targets(
         graph, graph.targets, sources, -(-_FAR_PER_LINK * count // len(sources)), rng
     )
-    unlisted = ~split.hides(far) & ~np.isin(far.keys, listed.keys)
+    unlisted = ~split.hides(far) & (find_entries(csr_of(np.sort(listed.keys), graph.size), *far.ends) < 0)
 
     pairs, order = Pairs.group(*Pairs.concat([links, near, far.where(unlisted)]).ends)
     weights = [

@@ -6,9 +6,11 @@ from typing import Literal
 import numpy as np
 
 from linkcast.arrays import Floats, Mask, Singles
+from linkcast.kernels.batches import batches
 from linkcast.kernels.dense import WIDTH, affine
 from linkcast.models.base import State
-from linkcast.models.classifiers.base import Decide, PairClassifier, log_odds, require_sound, stored
+from linkcast.models.classifiers.base import Decide, PairClassifier, log_odds
+from linkcast.models.stored import require_sound, stored
 
 _ROWS_AT_ONCE = 256
 
@@ -24,6 +26,7 @@ class Logistic(PairClassifier):
     """Logistic regression on pair features; `c` is the inverse of the penalty on large weights."""
 
     name = "logistic"
+    libraries = (*PairClassifier.libraries, "sklearn.linear_model")
 
     c: float = 1.0
 
@@ -48,6 +51,7 @@ class SupportVectorMachine(PairClassifier):
     """A support vector machine on pair features (Cortes and Vapnik 1995), from up to 1,000 links."""
 
     name = "svm"
+    libraries = (*PairClassifier.libraries, "sklearn.svm")
     most_links = 1000
     odds = 10
     odds_of_labels = 1  # where the classes overlap, any more and the margin gives up on the links
@@ -90,9 +94,7 @@ class SupportVectorMachine(PairClassifier):
             near *= weights
             return near.sum(axis=1) + bias
 
-        return lambda rows: np.concatenate(
-            [decide(rows[at : at + _ROWS_AT_ONCE]) for at in range(0, len(rows), _ROWS_AT_ONCE)]
-        )
+        return lambda rows: np.concatenate([decide(rows[part]) for part in batches(len(rows), _ROWS_AT_ONCE)])
 
 
 def _gamma(width: int) -> float:

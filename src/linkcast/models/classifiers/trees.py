@@ -11,7 +11,8 @@ from linkcast.arrays import Array, Floats, Mask, Singles, as_ids, offsets_of
 from linkcast.kernels.pool import map_blocks
 from linkcast.kernels.trees import Trees, sum_leaves
 from linkcast.models.base import State
-from linkcast.models.classifiers.base import Decide, PairClassifier, log_odds, require_sound, stored
+from linkcast.models.classifiers.base import Decide, PairClassifier, log_odds
+from linkcast.models.stored import require_sound, stored
 
 Tree = tuple[Array, Array, Array, Array, Array]
 """Per node: the feature, the threshold, the left and right child (-1 for a leaf) and the value."""
@@ -24,6 +25,7 @@ class DecisionTree(PairClassifier):
     """One decision tree on pair features, with at least `leaf` examples in each leaf."""
 
     name = "decision_tree"
+    libraries = (*PairClassifier.libraries, "sklearn.tree")
 
     depth: int = 12
     leaf: int = 50
@@ -83,6 +85,7 @@ class XGBoost(PairClassifier):
     """Boosted trees on pair features (Chen and Guestrin 2016), stopped early on a fifth of the examples."""
 
     name = "xgboost"
+    libraries = (*PairClassifier.libraries, "xgboost")
 
     trees: int = 300
     depth: int = 4

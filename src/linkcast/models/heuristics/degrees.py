@@ -60,15 +60,15 @@ class _DegreeScorer(Scorer):
         return self._combine(self.graph.degree[source], self.graph.degree[target]).astype(np.float64)
 
     def top(self, sources: Ids, k: int) -> Scored:
-        return self._best(leading(self.graph, self._order, sources, self._depth(sources, k)), k)
+        return self._best(self._contenders(sources, k), k)
 
     def _best(self, pairs: Pairs, k: int) -> Scored:
         scored = Scored(pairs, self.score(pairs))
         return top_of(scored.where(scored.scores > 0), k)
 
-    def _depth(self, sources: Ids, k: int) -> Array:
-        """How far down the list a source's best `k` can be: past itself and its known links."""
-        return k + 1 + self.graph.degree[sources]
+    def _contenders(self, sources: Ids, k: int) -> Pairs:
+        """The list as far down as a source's best `k` can be: past itself and its known links."""
+        return leading(self.graph, self._order, sources, k + 1 + self.graph.degree[sources])
 
 
 class _UnionScorer(_DegreeScorer):
@@ -86,17 +86,22 @@ class _UnionScorer(_DegreeScorer):
         return top_by_twins(Links(self.graph.neighbors, np.empty(0)), self._top_with_self, sources, k)
 
     def _top_with_self(self, sources: Ids, k: int) -> tuple[Csr, Floats]:
-        indptr, others = leading(self.graph, self._order, sources, self._depth(sources, k)).lists
+        indptr, others = self._contenders(sources, k).lists
         pairs = Pairs(sources, indptr + np.arange(len(indptr)), np.insert(others, indptr[:-1], sources))
         best = self._best(pairs.where(self.graph.is_target[pairs.targets]), k)
         return best.pairs.lists, best.scores
 
-    def _depth(self, sources: Ids, k: int) -> Array:
-        """Overlap costs a target at most the source's degree, and only within two steps of it."""
-        plain = super()._depth(sources, k)
-        falling = self._negated_degrees
-        overtaking = np.searchsorted(falling, falling.take(plain - 1, mode="clip") + plain - k - 1, "right")
-        return np.minimum(overtaking, plain + self._two_step_walks[sources])
+    def _contenders(self, sources: Ids, k: int) -> Pairs:
+        """Overlap lets a later target overtake, if its degree would reach the k-th score without any.
+
+        Only the targets within two steps have overlap, so no more than that many are overtaken.
+        """
+        first, degree = self._best(super()._contenders(sources, k), k), self.graph.degree[sources]
+        floor, full = np.zeros(len(sources), np.int64), first.pairs.sizes == k
+        floor[full] = first.scores[first.pairs.indptr[1:][full] - 1]
+        overtaking = np.searchsorted(self._negated_degrees, degree - floor, "right")
+        depth = np.minimum(overtaking, k + 1 + degree + self._two_step_walks[sources])
+        return leading(self.graph, self._order, sources, depth)
 
     @cached_property
     def _negated_degrees(self) -> Array:

@@ -1,40 +1,58 @@
 """Heuristics on walks of more than two steps."""
 
-from abc import abstractmethod
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from linkcast.arrays import Floats, Offsets
+from linkcast.arrays import Csr, Floats, Ids, Offsets
 from linkcast.errors import LinkcastError
 from linkcast.graph import Graph
-from linkcast.kernels.walks import Walks, score_walks, top_walks
+from linkcast.kernels.floods import FEWEST_SOURCES, Flood, is_flooded
+from linkcast.kernels.giants import Giants, giant_nodes, giant_size, row_of
+from linkcast.kernels.select import Barred
+from linkcast.kernels.walks import LARGEST, SMALLEST, Links, Walks, score_walks, top_walks
 from linkcast.models.base import Scorer, State
 from linkcast.models.heuristics.twins import WalkScorer
 from linkcast.models.heuristics.walks import WalkSum
 
+_FLOOD_BLOCK = 300
+"""Enough sources that few of a flood's passes are partly empty."""
+
+
+def walk_scorer(model: WalkSum, graph: Graph, length: int, shorter: float = 0.0) -> Scorer:
+    """Sums the walks of `length` steps; unless `shorter` is 0, shorter ones too, and all times that."""
+    (forward, backward), through = model.links(graph), model.through(np.maximum(graph.degree, 1))
+    giants = _giants(graph, forward, through, length)
+    walks = Walks(forward, through, int(length), float(shorter), giants, giant_size(forward.lists))
+    flood = Flood.of(walks, backward) if is_flooded(walks, backward) else None
+
+    def top(barred: Barred, sources: Ids, k: int) -> tuple[Csr, Floats]:
+        if flood is not None and len(sources) >= FEWEST_SOURCES:
+            return flood.top(barred, sources, k)
+        return top_walks(walks, backward, barred, sources, k)
+
+    scorer = WalkScorer(graph, forward, partial(score_walks, walks, backward), top, block_pairs=2000)
+    if flood is not None:
+        scorer.block_sources = _FLOOD_BLOCK
+    return scorer
+
+
+def _giants(graph: Graph, forward: Links, through: Floats, length: int) -> Giants:
+    def held(sums: Floats) -> Floats:
+        return np.clip(sums, SMALLEST, LARGEST) * (sums > 0)
+
+    nodes, columns = giant_nodes(forward.lists, length - 1), []
+    for node in nodes:
+        columns.append(row_of(*forward, node))
+        for _ in range(length - 2):
+            steps = graph.matrix(values=forward.weights if len(forward.weights) else None)
+            columns.append(held(held(columns[-1] * through) @ steps))
+    return Giants.of(nodes, columns, graph.is_target)
+
 
 @dataclass(frozen=True)
-class _LongWalks(WalkSum):
-    @abstractmethod
-    def lengths(self) -> tuple[int, float]:
-        """The longest walk's steps and, if shorter walks count too, a factor for every walk."""
-
-    def scorer(self, graph: Graph, state: State) -> Scorer:
-        (forward, backward), (length, shorter) = self.links(graph), self.lengths()
-        walks = Walks(forward, self.through(np.maximum(graph.degree, 1)), int(length), float(shorter))
-        return WalkScorer(
-            graph,
-            forward,
-            partial(score_walks, walks, backward),
-            partial(top_walks, walks, backward),
-            block_pairs=2000,
-        )
-
-
-@dataclass(frozen=True)
-class Katz(_LongWalks):
+class Katz(WalkSum):
     """The number of walks of each length l up to max_length, times beta^l (Katz 1953).
 
     At beta 0.1, one walk of two steps and two of three give 0.01 + 2 × 0.001 = 0.012.
@@ -56,11 +74,11 @@ class Katz(_LongWalks):
     def through(self, degree: Offsets) -> Floats:
         return np.full(len(degree), float(self.beta))
 
-    def lengths(self) -> tuple[int, float]:
-        return self.max_length, self.beta
+    def scorer(self, graph: Graph, state: State) -> Scorer:
+        return walk_scorer(self, graph, self.max_length, self.beta)
 
 
-class L3(_LongWalks):
+class L3(WalkSum):
     """The sum of 1 / √(d(x) d(y)) over paths u - x - y - v (Kovács et al. 2019).
 
     It suits graphs where like does not link to like: proteins, people and products.
@@ -71,5 +89,5 @@ class L3(_LongWalks):
     def through(self, degree: Offsets) -> Floats:
         return degree.astype(np.float64) ** -0.5
 
-    def lengths(self) -> tuple[int, float]:
-        return 3, 0.0
+    def scorer(self, graph: Graph, state: State) -> Scorer:
+        return walk_scorer(self, graph, 3)

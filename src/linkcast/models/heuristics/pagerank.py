@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
 from linkcast.graph import Graph
 from linkcast.kernels.pagerank import Surfer, score_pagerank, top_pagerank
 from linkcast.kernels.walks import Links
@@ -33,10 +31,6 @@ class RootedPageRank(Weighable):
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
         links, weights = graph.successors, self.weights(graph)
-        strength = np.bincount(links.entry_rows, weights, graph.size) if len(weights) else links.sizes
-        limit = self.tolerance * np.maximum(links.sizes, 1)
-        surfer = Surfer(
-            links, weights, strength.astype(float), limit, float(self.restart), not graph.directed
-        )
+        surfer = Surfer.of(links, weights, graph.is_target, self.restart, self.tolerance, not graph.directed)
         score, top = partial(score_pagerank, surfer), partial(top_pagerank, surfer)
         return WalkScorer(graph, Links(links, weights), score, top, block_pairs=1000)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from importlib.util import find_spec
+from typing import ClassVar
 
 from linkcast.errors import LinkcastError
 from linkcast.graph import Graph
@@ -12,6 +13,8 @@ from linkcast.models.base import Model
 @dataclass(frozen=True)
 class NeuralModel(Model):
     """A model that `training.train` fits. Its `learn` and `scorer` import torch; its module does not."""
+
+    libraries: ClassVar[tuple[str, ...]] = ("torch",)
 
     epochs: int = 100
     """The most epochs to train for."""

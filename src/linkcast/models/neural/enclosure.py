@@ -6,9 +6,9 @@ import numpy as np
 
 from linkcast.arrays import Array, Ids, Offsets
 from linkcast.graph import Graph
+from linkcast.kernels.batches import batches
 from linkcast.kernels.lookup import find_entries
 from linkcast.kernels.subgraphs import Subgraphs, enclosing_subgraphs
-from linkcast.models.neural.examples import batches
 from linkcast.models.neural.inputs import node_inputs
 from linkcast.models.neural.layers import GCN
 from linkcast.models.neural.settings import SEAL

@@ -81,10 +81,6 @@ def require_links(count: int) -> None:
         )
 
 
-def batches(count: int, size: int) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, count, size)]
-
-
 def some_links(links: tuple[Ids, Ids], most: int, rng: Generator) -> tuple[Ids, Ids]:
     """All of `links`, or a random `most` of them."""
     source, target = links

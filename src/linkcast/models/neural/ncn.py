@@ -11,10 +11,11 @@ from torch import Tensor, nn
 
 from linkcast.arrays import Csr, Floats, Ids
 from linkcast.graph import Graph, Pairs, Split
-from linkcast.kernels.subgraphs import common_neighbors
+from linkcast.kernels.batches import batches
+from linkcast.kernels.overlap import common_neighbors
 from linkcast.models.base import Scorer, State
 from linkcast.models.neural.device import training_device
-from linkcast.models.neural.examples import Examples, batches, hold_out
+from linkcast.models.neural.examples import Examples, hold_out
 from linkcast.models.neural.inputs import NodeInputs, node_inputs
 from linkcast.models.neural.layers import GCN, Linear, sparse_dropout
 from linkcast.models.neural.settings import NCN

@@ -11,13 +11,15 @@ from linkcast.arrays import Floats, Singles, as_ids
 from linkcast.features.link_features import links_of_entries
 from linkcast.graph import Graph, Pairs
 from linkcast.graph.labels import Labelled
+from linkcast.kernels.batches import batches
 from linkcast.kernels.trails import Roads, Trails, trails
 from linkcast.models.base import Evidence, Scorer, State
 from linkcast.models.lessons import TOP, Examiner, Lesson, link_counts, some_sources
 from linkcast.models.neural.path_networks import PathNetwork
 from linkcast.models.neural.slpps import SLPPS
-from linkcast.models.neural.training import Descent, inference, restore, saved, train
+from linkcast.models.neural.training import Descent, inference, restore, train
 from linkcast.models.pairwise import learned_features
+from linkcast.models.stored import stored
 
 _PATHS_AT_ONCE = 1024
 _PAIRS_AT_ONCE = 20_000
@@ -42,17 +44,15 @@ class PathSums:
     def path_scores(self, paths: Trails) -> Floats:
         """Without gradients, in batches that fit the processor's cache."""
         scores = np.empty(len(paths.links))
-        for start in range(0, len(scores), _PATHS_AT_ONCE):
-            part = slice(start, start + _PATHS_AT_ONCE)
+        for part in batches(len(scores), _PATHS_AT_ONCE):
             scores[part] = self.network(self._features, paths.links[part]).numpy()
         return scores
 
     def scores(self, pairs: Pairs, seed: int) -> Floats:
         sums = np.empty(len(pairs))
-        for start in range(0, len(pairs), _PAIRS_AT_ONCE):
-            part = pairs.span(start, min(start + _PAIRS_AT_ONCE, len(pairs)))
-            paths = self.paths(part, seed)
-            sums[start : start + len(part)] = _summed(paths, self.path_scores(paths), len(part))
+        for part in batches(len(pairs), _PAIRS_AT_ONCE):
+            paths = self.paths(pairs.span(part.start, part.stop), seed)
+            sums[part] = _summed(paths, self.path_scores(paths), part.stop - part.start)
         return sums
 
     def loss(self, batch: Labelled, rng: Generator) -> Tensor:
@@ -64,9 +64,8 @@ class PathSums:
             batch = Labelled(batch.pairs.where(drawn), batch.is_link[drawn])
         paths = self.paths(batch.pairs, _seed(rng))
         scores = self.network(self._features, paths.links)
-        value, slopes = model.ranking_loss(
-            batch, _summed(paths, scores.detach().numpy(), len(batch.pairs)), kept
-        )
+        sums = _summed(paths, scores.detach().numpy(), len(batch.pairs))
+        value, slopes = model.ranking_loss(batch, kept).of(sums)
         # The loss is computed outside torch. This has its value, and its slope in each path's score.
         by_path = torch.from_numpy((slopes[paths.pair] * paths.weight).astype(np.float32))
         loss = ((scores - scores.detach()) @ by_path + value) / len(kept)
@@ -91,8 +90,8 @@ def study(model: SLPPS, lesson: Lesson, features: Singles, rng: Generator) -> tu
 
     def losses() -> Iterator[Tensor]:
         order = rng.permutation(len(lesson.training.pairs.sources))
-        for start in range(0, len(order), model.batch):
-            yield sums.loss(some_sources(lesson.training, order[start : start + model.batch]), rng)
+        for part in batches(len(order), model.batch):
+            yield sums.loss(some_sources(lesson.training, order[part]), rng)
 
     def validate() -> float:
         return examiner.merit(lambda pairs: sums.scores(pairs, seed))
@@ -107,7 +106,7 @@ class PathScorer(Scorer):
 
     def __init__(self, model: SLPPS, graph: Graph, state: State) -> None:
         super().__init__(graph, state)
-        self._seed = int(saved(state, "seed")) % 2**63
+        self._seed = int(stored(state, "seed", np.integer)) % 2**63
         with inference():
             self._sums = PathSums(model, graph, learned_features(graph, state)[1], np.random.default_rng(0))
             restore(self._sums.network, state)

@@ -9,14 +9,16 @@ from torch import Tensor, nn
 
 from linkcast.arrays import Floats, Ids
 from linkcast.graph import Graph, Pairs
+from linkcast.kernels.batches import batches
 from linkcast.kernels.pool import map_blocks
 from linkcast.models.base import Evidence, Scorer, State
 from linkcast.models.neural.device import training_device
 from linkcast.models.neural.enclosure import Batch, Encloser
-from linkcast.models.neural.examples import Examples, batches, hold_out, require_links, some_links
+from linkcast.models.neural.examples import Examples, hold_out, require_links, some_links
 from linkcast.models.neural.settings import SEAL
 from linkcast.models.neural.subgraph_networks import DGCNN, FEWEST_POOLED, EndsGCN
-from linkcast.models.neural.training import Descent, inference, restore, saved, train
+from linkcast.models.neural.training import Descent, inference, restore, train
+from linkcast.models.stored import stored
 
 _AVERAGING = 0.98
 _SIZED_LINKS = 500
@@ -74,8 +76,11 @@ class SEALScorer(Scorer):
 
     def __init__(self, model: SEAL, graph: Graph, state: State) -> None:
         super().__init__(graph, state)
-        self._encloser, self._sampling = Encloser(model, graph), int(saved(state, "sampling")) % _SEEDS
-        pooled = min(int(saved(state, "pooled")), model.max_nodes)
+        self._encloser, self._sampling = (
+            Encloser(model, graph),
+            int(stored(state, "sampling", np.integer)) % _SEEDS,
+        )
+        pooled = min(int(stored(state, "pooled", np.integer)), model.max_nodes)
         self._network = _network(model, self._encloser.columns, pooled, np.random.default_rng(0))
         restore(self._network, state)
         if model.attributes:

@@ -148,10 +148,6 @@ class SEAL(NeuralModel):
         self.require(self.batch >= 1, "batch", "at least 1")
         self.require(self.links >= 10, "links", "at least 10")
 
-    def require_room(self, graph: Graph, dimensions: int) -> None:
-        work = f"Training {self.name} with {dimensions} dimensions for each of {graph.size:,} nodes"
-        require_memory(_BYTES_PER_NUMBER * graph.size * dimensions, work, "Lower dimensions.")
-
     @property
     def transfers(self) -> bool:  # type: ignore[override]
         return not self.attributes

@@ -1,7 +1,6 @@
 """The one training loop, and the way from a network to a saved state and back."""
 
 import math
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,8 +14,10 @@ from torch.optim.adam import adam
 from linkcast import progress
 from linkcast.arrays import Array
 from linkcast.errors import LinkcastError
+from linkcast.kernels.stopwatch import working_seconds
 from linkcast.models.base import State
 from linkcast.models.neural.base import NeuralModel
+from linkcast.models.stored import stored
 
 _WEIGHTS = "weights/"
 # A loss this many times the first one has left the scale of any model worth keeping, finite or not.
@@ -62,7 +63,7 @@ def train(
     curves: list[tuple[float, float]] = []
     best, best_epoch, best_weights, seconds = -math.inf, 0, stepper.average, 0.0
     patience = every * math.ceil((model.patience or model.epochs) / every)
-    start = time.perf_counter()
+    start = working_seconds()
     with (
         _one_thread(),
         _within_memory(model),
@@ -78,7 +79,7 @@ def train(
                     if not math.isfinite(score := validate()):
                         raise _diverged(model, epoch)
                     if score > best:
-                        best, best_epoch, seconds = score, epoch, time.perf_counter() - start
+                        best, best_epoch, seconds = score, epoch, working_seconds() - start
                         best_weights = [weight.clone() for weight in weights]
             curves.append((loss, score))
             advance(1)
@@ -95,19 +96,8 @@ def train(
 def restore(network: nn.Module, state: State) -> None:
     """Give `network` the weights in `state`, which may come from a file, and freeze it."""
     for name, weight in network.state_dict().items():
-        weight.copy_(torch.tensor(saved(state, _WEIGHTS + name, tuple(weight.shape))))
+        weight.copy_(torch.tensor(stored(state, _WEIGHTS + name, np.floating, *weight.shape)))
     network.requires_grad_(False)
-
-
-def saved(state: State, key: str, shape: tuple[int, ...] = ()) -> Array:
-    """An array of the state, if it is what the model expects there."""
-    value = np.asarray(state.get(key))
-    if value.shape != shape or value.dtype.kind not in "if" or not np.isfinite(value).all():
-        raise LinkcastError(
-            f"The model's {key!r} does not fit its settings and this graph: finite numbers of shape "
-            f"{shape} are needed. Fit it again."
-        )
-    return value
 
 
 @contextmanager
