@@ -34,7 +34,7 @@ def test_short_lists_are_given_however_many_rows_were_allowed():
 
 @pytest.mark.usefixtures("little_memory")
 def test_embeddings_that_cannot_fit_are_refused():
-    with pytest.raises(lc.LinkcastError, match=r"about 246 MB of memory.* Lower dimensions"):
+    with pytest.raises(lc.LinkcastError, match=r"about 554 MB of memory.* Lower dimensions"):
         lc.fit(RING, "vgae:dimensions=1024")
 
 

@@ -100,10 +100,20 @@ def _noises(height: int, width: int, rng: Generator, device: str) -> Iterator[Te
         yield drawn[start : start + count].view(height, width)
 
 
+def _bytes_to_train(model: GAE, graph: Graph, inputs: NodeInputs) -> float:
+    """Fitted to measured peaks. A weight is held with its gradient, two moments and its best value."""
+    hidden, attends = 2 * model.dimensions, model.encoder == "gat"
+    weights = inputs.columns * hidden * (1 + (model.encoder == "sage"))
+    outputs = graph.size * (hidden + model.dimensions * (1 + graph.directed) * (1 + model.variational))
+    return 20 * weights + (28 if attends else 17) * outputs + (170 if attends else 65) * graph.link_count
+
+
 def learn(model: GAE, graph: Graph, seed: int) -> State:
     rng, device = np.random.default_rng(seed), training_device()
+    inputs = node_inputs(graph.nodes, model.inputs)
+    inputs.require_room(model.name, model.dimensions, _bytes_to_train(model, graph, inputs))
     observed, validation = hold_out(graph, rng, per_link=4)
-    network = Autoencoder(model, node_inputs(graph.nodes, model.inputs), graph.directed, rng).to(device)
+    network = Autoencoder(model, inputs, graph.directed, rng).to(device)
     whole = network.adjacency(observed.neighbors).to(device)
     noises = _noises(graph.size, network.width, rng, device) if model.variational else repeat(None)
 

@@ -7,6 +7,7 @@ import numpy as np
 from linkcast.errors import LinkcastError
 from linkcast.features.attributes import attribute_matrix
 from linkcast.graph import Nodes
+from linkcast.memory import require_memory
 from linkcast.models.base import Evidence, Scorer
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ Inputs = Literal["auto", "attributes", "nodes", "both"]
 
 # Fewer columns than this cannot tell the nodes apart, and alone they would do worse than no attributes.
 _ENOUGH_COLUMNS = 100
+_BYTES_PER_ENTRY = 55
 
 
 class NodeInputs(NamedTuple):
@@ -33,6 +35,11 @@ class NodeInputs(NamedTuple):
     @property
     def evidence(self) -> Evidence:
         return Scorer.evidence | Evidence.ATTRIBUTES if self.attributes else Scorer.evidence
+
+    def require_room(self, model: str, dimensions: int, network_bytes: float) -> None:
+        """Refuse to train a network of that size on these inputs, unless both fit."""
+        work = f"Training {model} with {dimensions} dimensions for each of {self.matrix.shape[0]:,} nodes"
+        require_memory(network_bytes + _BYTES_PER_ENTRY * self.matrix.nnz, work, "Lower dimensions.")
 
 
 def node_inputs(nodes: Nodes, choice: Inputs) -> NodeInputs:

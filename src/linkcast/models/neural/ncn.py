@@ -30,11 +30,15 @@ _PAIRS_AT_ONCE = 512
 _ON_ATTRIBUTES, _ON_OWN_VECTORS = (256, 0.7), (64, 0.2)
 
 
+def _width_and_dropout(model: NCN, inputs: NodeInputs) -> tuple[int, float]:
+    width, dropout = _ON_OWN_VECTORS if inputs.own else _ON_ATTRIBUTES
+    return model.dimensions or width, dropout if model.dropout is None else model.dropout
+
+
 class Network(nn.Module):
     def __init__(self, model: NCN, inputs: NodeInputs, rng: Generator) -> None:
         super().__init__()
-        width, dropout = _ON_OWN_VECTORS if inputs.own else _ON_ATTRIBUTES
-        width, self.dropout = model.dimensions or width, dropout if model.dropout is None else model.dropout
+        width, self.dropout = _width_and_dropout(model, inputs)
         self.inputs = Sparse.of_matrix(inputs.matrix)
         self.encoder = GCN(inputs.columns, width, rng)
         self.norm = nn.LayerNorm(width, dtype=torch.float32)
@@ -54,10 +58,20 @@ class Network(nn.Module):
         return self.last(self.joint(hidden).relu_())[:, 0]
 
 
+def _bytes_to_train(model: NCN, graph: Graph, inputs: NodeInputs, width: int) -> float:
+    """Fitted to measured peaks: rows for weights, nodes and a step's pairs, and those pairs' neighbours."""
+    pairs = 2 * min(graph.link_count, model.links) / _STEPS
+    shared = pairs * graph.degree.mean() ** 2 / graph.size
+    return 24 * width * (inputs.columns + graph.size + pairs) + 130 * graph.link_count + 55 * shared
+
+
 def learn(model: NCN, graph: Graph, seed: int) -> State:
     rng, device = np.random.default_rng(seed), training_device()
+    inputs = node_inputs(graph.nodes, model.inputs)
+    width, _ = _width_and_dropout(model, inputs)
+    inputs.require_room(model.name, width, _bytes_to_train(model, graph, inputs, width))
     observed, validation = hold_out(graph, rng, per_link=4)
-    network = Network(model, node_inputs(graph.nodes, model.inputs), rng).to(device)
+    network = Network(model, inputs, rng).to(device)
     folds = max(_STEPS, math.ceil(_STEPS * observed.link_count / model.links))
 
     def losses() -> Iterator[Tensor]:

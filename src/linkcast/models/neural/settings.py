@@ -4,15 +4,12 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from linkcast.graph import Graph
-from linkcast.memory import require_memory
 from linkcast.models.base import Scorer, State
 from linkcast.models.neural.base import NeuralModel
 from linkcast.models.neural.inputs import Inputs
 
 _MOST_DIMENSIONS = 1024
 _MOST_NODES = 10_000
-# At the least: a number is held in each layer, with its gradient and the optimiser's two moments.
-_BYTES_PER_NUMBER = 48
 
 
 @dataclass(frozen=True)
@@ -33,10 +30,6 @@ class _NodeEncoder(NeuralModel):
         super().__post_init__()
         self.require(0 <= (self.dropout or 0) < 1, "dropout", "at least 0 and below 1")
         self.require(self.links >= 10, "links", "at least 10")
-
-    def require_room(self, graph: Graph, dimensions: int) -> None:
-        work = f"Training {self.name} with {dimensions} dimensions for each of {graph.size:,} nodes"
-        require_memory(_BYTES_PER_NUMBER * graph.size * dimensions, work, "Lower dimensions.")
 
 
 @dataclass(frozen=True)
@@ -64,7 +57,6 @@ class GAE(_NodeEncoder):
     def learn(self, graph: Graph, seed: int) -> State:
         from linkcast.models.neural import autoencoders
 
-        self.require_room(graph, self.dimensions)
         return autoencoders.learn(self, graph, seed)
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
@@ -105,7 +97,6 @@ class NCN(_NodeEncoder):
     def learn(self, graph: Graph, seed: int) -> State:
         from linkcast.models.neural import ncn
 
-        self.require_room(graph, self.dimensions or 64)
         return ncn.learn(self, graph, seed)
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
