@@ -210,6 +210,17 @@ def test_standard_input_streams_and_several_files(monkeypatch, saved, rows):
         lc.read([first, saved("from,to,weight\nCy,Ana,2\n", "c.csv")])
 
 
+def test_files_that_hold_no_links_are_not_joined_to_them(saved):
+    links, nodes = saved("from,to\nAna,Bo\n", "a.csv"), saved("id,age\nAna,31\nBo,45\n", "b.csv")
+    with pytest.raises(lc.LinkcastError, match="A table of nodes goes to --nodes"):
+        lc.read([links, nodes])
+    assert lc.read([links, nodes], source=1, target=2).link_count == 3
+    with pytest.raises(lc.LinkcastError, match=r"top\.csv holds scores"):
+        lc.read([links, saved("source,target,rank,score,probability\nAna,Cy,1,2.5,0.1\n", "top.csv")])
+    parts = [saved(text, f"{at}.csv") for at, text in enumerate(["u,v\n1,2\n", "2,3\n", "U,V\n3,4\n"])]
+    assert lc.read(parts).reading.decisions[0] == "The rows of 3 files are joined."
+
+
 def test_every_row_is_accounted_for(read):
     graph = read("# note\nTitle\nsource,target\na,b\nb,a\n\nc,c\nd,\n# more\nsource,target\nb,c\n")
     assert (graph.link_count, len(graph.rows), graph.size) == (2, 3, 3)

@@ -44,6 +44,10 @@ class Links:
     decisions: tuple[str, ...] = ()
     bibliography: Bibliography | None = None
     """If set, the links are the pairs of each paper's authors, whom `source` will list."""
+    heading: frozenset[str] | None = None
+    """Of a table with a header: the ends' names if only their places chose them, else empty."""
+    is_result: bool = False
+    """Whether the table has the columns that `predict` or `score` writes."""
 
     @classmethod
     def of_papers(cls, label: str, papers: Bibliography, clock: Clock, skipped: dict[str, int]) -> "Links":
@@ -77,6 +81,11 @@ def links_of_table(table: Table, options: Options) -> Links:
 
     source, target = table.columns[roles.source], table.columns[roles.target]
     links = Links(table.label, source, target, skipped=table.skipped, decisions=table.decisions)
+    if table.header:
+        names = [vocabulary.plain(name) for name in table.header]
+        guessed = roles.by_position and options.source is None and options.target is None
+        heading = frozenset({names[roles.source], names[roles.target]} if guessed else ())
+        links = replace(links, heading=heading, is_result={"score", "probability"} <= set(names))
     if roles.weight is not None:
         weight, decisions = read_weights(table, roles.weight, options.decimal)
         links = replace(links, weight=weight).saying(*decisions)

@@ -187,6 +187,7 @@ def _joined(parts: list[Links]) -> Links:
     first = parts[0]
     if len(parts) == 1:
         return first
+    _check_all_links(parts)
     for part in parts:
         traits = {
             "layout": (part.bibliography is None) == (first.bibliography is None),
@@ -215,5 +216,25 @@ def _joined(parts: list[Links]) -> Links:
         time=time,
         bibliography=Bibliography.concat(papers) if papers else None,
         skipped=dict(sum((Counter(part.skipped) for part in parts), Counter())),
-        decisions=tuple(dict.fromkeys(decision for part in parts for decision in part.decisions)),
+        decisions=(
+            f"The rows of {len(parts):,} files are joined.",
+            *dict.fromkeys(decision for part in parts for decision in part.decisions),
+        ),
     )
+
+
+def _check_all_links(parts: list[Links]) -> None:
+    """A node table or an earlier output that is given without its flag would pass for more links."""
+    results = [part for part in parts if part.is_result]
+    if 0 < len(results) < len(parts):
+        raise LinkcastError(
+            f"{results[0].label} holds scores, which would be joined to the links as if they were true. "
+            "To write to that file, give it as --out."
+        )
+    label_of = {part.heading: part.label for part in parts if part.heading is not None}
+    if len(label_of) > 1:
+        first, second, *_ = label_of.values()
+        raise LinkcastError(
+            f"{first} and {second} differ in their columns. A table of nodes goes to --nodes; "
+            "if both hold links, give their positions with --source and --target."
+        )
