@@ -144,3 +144,13 @@ def test_a_star_s_leaves_are_offered_the_first_other_leaves(model, score):
     top = lc.fit(star, model).predict(2, sources=[0, 1, 2, 77_777], details=False)
     assert top["target"].to_list() == [2, 3, 1, 3, 1, 2]
     assert top["score"].to_list() == pytest.approx([score] * 6)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("name", ["common_neighbors", "adamic_adar", "resource_allocation"])
+def test_weighted_sums_pass_giants_with_the_same_scores(name, directed):
+    graph, model = with_hubs(300, directed, weighted=True), f"{name}:weighted=true"
+    plain, scorer = resolve(model).fit(graph), with_giants(model, graph)
+    assert type(scorer) is not type(plain)
+    np.testing.assert_allclose(every_score(scorer), every_score(plain), rtol=1e-13)
+    np.testing.assert_allclose(scorer.top(graph.sources, 7).scores, plain.top(graph.sources, 7).scores, 1e-13)

@@ -1,5 +1,6 @@
 """One pass over every node's two-step surroundings, whose results several families share."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -58,7 +59,19 @@ def take_census(terrain: Terrain, peers: int) -> Census:
         return columns
 
     work = 50 + terrain.links.sums(terrain.links.sizes.astype(np.float32)[terrain.heads])
-    blocks = map_blocks(survey, cut(work, _WALKS_PER_BLOCK))
-    triangles, reach, best_offer, *rest = map(np.concatenate, zip(*blocks, strict=True))
+    room = [len(terrain.heads), size, size, *[size, size * peers, size * peers] * (1 + graph.directed)]
+    triangles, reach, best_offer, *rest = _joined(map_blocks(survey, cut(work, _WALKS_PER_BLOCK)), room)
     found = [Peers(Csr(offsets_of(rest[at]), rest[at + 1]), rest[at + 2]) for at in range(0, len(rest), 3)]
     return Census(triangles, arrows, reach, best_offer, found[0], found[-1])
+
+
+def _joined(blocks: Iterable[list[Array]], room: list[int]) -> list[Array]:
+    """Each column of the blocks end to end, without holding all the blocks first."""
+    columns: list[Array] = []
+    ends = [0] * len(room)
+    for block in blocks:
+        columns = columns or [np.empty(size, part.dtype) for size, part in zip(room, block, strict=True)]
+        for at, part in enumerate(block):
+            columns[at][ends[at] : ends[at] + len(part)] = part
+            ends[at] += len(part)
+    return [column[:end] for column, end in zip(columns, ends, strict=True)]

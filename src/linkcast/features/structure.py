@@ -153,7 +153,9 @@ def distance(terrain: Terrain) -> list[Family]:
 
     links = terrain.graph.neighbors
     # The matrix is symmetric, so its strong components are its components, found without a transpose.
-    _, component = connected_components(terrain.graph.matrix(links), connection="strong")
+    # SciPy takes a stored zero for a link, and zeros that nobody writes to take no memory.
+    matrix = terrain.graph.matrix(links, np.zeros(len(links.indices)))
+    _, component = connected_components(matrix, connection="strong")
     size = np.bincount(component)[component]
 
     def measure(pairs: Pairs) -> list[Array]:

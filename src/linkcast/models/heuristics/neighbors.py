@@ -11,9 +11,11 @@ import numpy as np
 
 from linkcast.arrays import Floats, Ids, Offsets
 from linkcast.graph import Graph, Pairs, Scored
+from linkcast.kernels.giants import giant_nodes
 from linkcast.kernels.two_steps import Divisor, Ratio, TwoSteps, hubs_of, score_two_steps, top_two_steps
 from linkcast.kernels.walks import Links
 from linkcast.models.base import Evidence, Scorer, State
+from linkcast.models.heuristics.long_walks import walk_scorer
 from linkcast.models.heuristics.walks import WalkSum
 
 
@@ -25,6 +27,8 @@ class _TwoStep(WalkSum):
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
         forward, backward = self.links(graph)
+        if len(forward.weights) and self.divisor == Divisor.ONE and len(giant_nodes(forward.lists, 1)):
+            return walk_scorer(self, graph, 2)  # a hub's bit cannot hold a weight
         through = self.through(np.maximum(graph.degree, 1))
         ratio = Ratio(int(self.divisor), graph.neighbors, not graph.directed and not len(forward.weights))
         walks = TwoSteps(forward, through, ratio, hubs_of(forward, through, ratio))
