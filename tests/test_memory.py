@@ -44,3 +44,10 @@ def test_a_container_s_limit_counts(tmp_path, monkeypatch):
     assert memory.free_memory() > 0
     (tmp_path / "memory.max").write_text("1000\n")
     assert memory.free_memory() == 0
+
+
+@pytest.mark.usefixtures("little_memory")
+def test_auto_is_refused_a_graph_whose_tables_cannot_fit():
+    graph = numbered(300_000, [(node, node + 1) for node in range(1000)])
+    with pytest.raises(lc.LinkcastError, match=r"Fitting auto .* about 138 MB of memory.* Use a heuristic"):
+        lc.fit(graph)

@@ -11,7 +11,7 @@ from linkcast.features.survey import GROUPS, Surveyor, possible_groups
 from linkcast.graph import Graph, Split
 from linkcast.kernels.pool import serial_blas
 from linkcast.memory import require_memory
-from linkcast.models.auto.budget import Budget, budget_for
+from linkcast.models.auto.budget import Budget, budget_for, bytes_to_fit
 from linkcast.models.auto.examples import Examples, draw_examples, past_periods, random_splits
 from linkcast.models.auto.network import Scaling
 from linkcast.models.auto.rule_of_thumb import RuleOfThumb
@@ -19,7 +19,6 @@ from linkcast.models.auto.scorer import LearnedScorer, state_of
 from linkcast.models.auto.training import train
 from linkcast.models.base import Model, Scorer, State
 
-_BYTES_PER_LINK = 80
 _FEWEST_LINKS = 150
 _FEWEST_FOUND = 100
 _FEWEST_FOUND_IN_TIME = 400
@@ -47,7 +46,7 @@ class Auto(Model):
         if graph.link_count < _FEWEST_LINKS:
             return {}
         require_memory(
-            _BYTES_PER_LINK * graph.link_count,
+            bytes_to_fit(graph),
             f"Fitting auto to {graph.link_count:,} links",
             "Use a heuristic, such as --model resource_allocation.",
         )
