@@ -6,10 +6,11 @@ import networkx as nx
 import numpy as np
 import polars as pl
 import pytest
+from scipy.optimize import isotonic_regression
 from toys import KINDS, community, graph_of, numbered
 
 import linkcast as lc
-from linkcast.ranking.calibration import Calibration
+from linkcast.ranking.calibration import Calibration, isotonic
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -118,3 +119,12 @@ def test_a_horizon_may_be_a_timedelta():
     rows = lc.synthetic.collaborations(90)
     by_text, by_delta = (lc.fit(rows, "jaccard", horizon=it) for it in ("400 days", timedelta(400)))
     assert by_text.backtest == by_delta.backtest is not None
+
+
+@pytest.mark.parametrize("size", [1, 2, 5, 40])
+def test_isotonic_regression_equals_scipy_s(size):
+    rng = np.random.default_rng(size)
+    values, weights = 10 ** (np.linspace(-8, 0, size) + rng.normal(0, 2, size)), 10 ** rng.uniform(0, 9, size)
+    np.testing.assert_allclose(
+        isotonic(values, weights), isotonic_regression(values, weights=weights).x, 1e-12
+    )

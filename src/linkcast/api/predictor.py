@@ -1,6 +1,5 @@
 """A fitted model that speaks in the user's own names."""
 
-import os
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
@@ -222,7 +221,7 @@ class Predictor:
             raise LinkcastError("The graph has too few links to calibrate on, so there is nothing to plot.")
         return calibration_figure(self.backtest)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: Where) -> None:
         """Write the model, its graph and its back-test to one file that `load` opens."""
         from linkcast.api.saving import save
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
@@ -21,6 +20,7 @@ from linkcast.cluster import connected, run_on
 from linkcast.errors import LinkcastError, counted
 from linkcast.graph import Graph
 from linkcast.io import write_table
+from linkcast.io.files import Where, expanded
 from linkcast.io.numbers import as_text
 from linkcast.io.output import replacing
 from linkcast.kernels.pool import map_blocks
@@ -65,9 +65,9 @@ def check_shards(folder: Path, cluster: Any = None) -> None:
             pass
 
 
-def write_shards(work: Work, where: str | os.PathLike[str], cluster: Any = None) -> pl.LazyFrame:
+def write_shards(work: Work, where: Where, cluster: Any = None) -> pl.LazyFrame:
     """Write the shards that the folder lacks, here or on `cluster`; returns a scan of them all, in order."""
-    folder = Path(where).expanduser()
+    folder = expanded(where)
     blocks = slices(max(work.items, 1), work.per_shard)
     with nullcontext() if cluster is None else connected(cluster) as client:
         _claim(folder, work, len(blocks))

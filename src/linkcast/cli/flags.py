@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
+import linkcast
 from linkcast.cli.graph_flags import GraphFlags
 from linkcast.cli.terminal import say
 from linkcast.errors import LinkcastError
@@ -37,14 +38,14 @@ Trials = Annotated[int | None, Option(min=2, metavar="N", help="How many --tune 
 
 
 def check_shard_flags(shards: Path | None, cluster: str | None, out: Path | None) -> None:
-    from linkcast.api.shards import check_shards
-    from linkcast.io.files import expanded
-
     if shards is None and cluster is not None:
         raise LinkcastError("--cluster needs --shards, a folder that all its workers can write to.")
     if shards is not None and out is not None:
         raise LinkcastError("--shards and --out both say where the rows go. Keep one.")
     if shards is not None:
+        from linkcast.api.shards import check_shards
+        from linkcast.io.files import expanded
+
         check_shards(expanded(shards), cluster)
 
 
@@ -109,7 +110,6 @@ class ModelFlags:
 
     def open(self, flags: GraphFlags, run: RunFlags) -> tuple["Graph", Callable[[], "Predictor"]]:
         """The graph at once and its model on demand, so that other input is checked before the training."""
-        from linkcast.api.saving import load
         from linkcast.models import resolve
 
         given = {key for key, value in vars(self).items() if value is not None}
@@ -122,6 +122,6 @@ class ModelFlags:
             raise LinkcastError(
                 f"A saved model is already fitted: leave --{min(refused)} out, or fit it again."
             )
-        predictor = load(str(self.model), flags.read()) if transfer else flags.load()
+        predictor = linkcast.load(str(self.model), flags.read()) if transfer else flags.load()
         say(f"Loaded {predictor.model.spec}.")
         return predictor.graph, lambda: predictor

@@ -9,6 +9,7 @@ import numpy as np
 
 from linkcast.arrays import Array, Csr, Ids, Mask, Offsets, Singles, offsets_of
 from linkcast.kernels import scratch
+from linkcast.kernels.integers import signed
 from linkcast.kernels.jit import helper, kernel
 from linkcast.kernels.prefetch import fetch_ends, fetch_lists, prefetch
 from linkcast.kernels.select import Barred, Best, admit, bar, close
@@ -172,8 +173,7 @@ def _strongest(
         for entry in range(first, last):
             slots[barred.indices[entry]] = -1
         slots[sources[row]] = -1
-        count: int = np.int64(0)  # type: ignore[assignment]  # a literal 0 would compile every helper twice
-        floor = 1e-45
+        count, floor = signed(0), 1e-45
         for entry in range(np.uint64(reach.indptr[row]), np.uint64(reach.indptr[row + 1])):
             if reach.masses[entry, lane] >= floor:
                 node = reach.indices[entry]

@@ -47,8 +47,6 @@ class Calibration:
         No bin crosses `seam`, where one way of sampling pairs meets another. None when there are too
         few links to tell.
         """
-        from scipy.optimize import isotonic_regression
-
         if is_link.sum() < _FEWEST_LINKS:
             return None
         low = scores < seam
@@ -57,11 +55,19 @@ class Calibration:
         )
         _, bins = np.unique(np.searchsorted(edges, scores, "right"), return_inverse=True)
         pairs, hits = np.bincount(bins, weights), np.bincount(bins, weights * is_link)
-        rates = isotonic_regression((hits + 0.5) / (pairs + 1), weights=pairs).x
+        rates = isotonic((hits + 0.5) / (pairs + 1), pairs)
         # A bin's rate holds between the score of its typical pair and that of its typical link.
         typical_pair = np.bincount(bins, weights * scores) / pairs
         typical_link = (np.bincount(bins, weights * is_link * scores) + typical_pair) / (hits + 1)
         return cls((typical_pair + typical_link) / 2, np.log(rates / (1 - rates)))
+
+
+def isotonic(values: Floats, weights: Floats) -> Floats:
+    """The nearest rising sequence to a few positive values. SciPy's takes a third of a second to import."""
+    runs = np.triu(np.tile(weights, (len(values), 1)))
+    # Entry (i, j) is the mean from i to j. Each value is the most over starts of the least over ends.
+    means = np.cumsum(runs * values, 1) / np.maximum(np.cumsum(runs, 1), 1e-300)
+    return np.triu(np.minimum.accumulate(means[:, ::-1], 1)[:, ::-1]).max(0)
 
 
 def _edges(link_scores: Floats) -> Floats:
