@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).parent
-SHARED = {"__main__", "harness", "neural_peers", "shapes"}
+SHARED = {"__main__", "harness", "neural_peers", "peers", "shapes", "worker"}
 
 names = sys.argv[1:] or sorted({script.stem for script in HERE.glob("*.py")} - SHARED)
 failed = []

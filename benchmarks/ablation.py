@@ -1,6 +1,6 @@
 """What each family of features adds to `auto`: recall@10 without it, over recall@10 with everything."""
 
-from harness import data_set
+from harness import data_set, line
 
 import linkcast as lc
 
@@ -42,4 +42,4 @@ def column(name: str) -> list[str]:
 
 
 for cells in zip(["Left out", "---", "nothing (recall@10)", *FAMILIES], *map(column, GRAPHS), strict=True):
-    print(f"| {' | '.join(cells)} |")
+    line(*cells)

@@ -1,6 +1,6 @@
 """`auto`'s top ten against the best heuristic's, chosen in hindsight, on each data set's default split."""
 
-from harness import data_set
+from harness import data_set, heading, line
 
 import linkcast as lc
 from linkcast.evaluation.backtest import RIVALS
@@ -16,16 +16,14 @@ GRAPHS = {
     "collegemsg": {},
 }
 
-print(
-    "| Graph | Links | `auto` | Best heuristic | Its recall@10 | Ratio | Fit and rank |\n" + "|---" * 7 + "|"
-)
+heading("Graph", "Links", "`auto`", "Best heuristic", "Its recall@10", "Ratio", "Fit and rank")
 for name, options in GRAPHS.items():
     graph = lc.read(data_set(name) / "edges.csv", **options)
     rivals = [rival for rival in (*RIVALS, "katz") if graph.kind in lc.models.model_class(rival).kinds]
     table = lc.compare(graph, ["auto", *rivals]).table
     ours = table.filter(model="auto").row(0, named=True)
     best = table.remove(model="auto").sort("recall@10").row(-1, named=True)
-    cells = [
+    line(
         f"{name}{', dated' * graph.dated}{f', {graph.kind}' * (not graph.mutual)}",
         f"{graph.link_count:,}",
         f"{ours['recall@10']:.3f}",
@@ -33,5 +31,4 @@ for name, options in GRAPHS.items():
         f"{best['recall@10']:.3f}",
         f"{ours['recall@10'] / best['recall@10']:.2f}x",
         f"{ours['seconds']:.0f} s",
-    ]
-    print(f"| {' | '.join(cells)} |", flush=True)
+    )

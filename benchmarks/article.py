@@ -9,7 +9,7 @@ import sys
 import numpy as np
 import polars as pl
 import torch
-from harness import DATA
+from harness import DATA, heading, line
 from sklearn.metrics import average_precision_score, roc_auc_score
 from torch_geometric import seed_everything
 from torch_geometric.data import Data
@@ -61,12 +61,12 @@ def auc_and_ap(
 def main(count: int = 5) -> None:
     graph = cora()
     splits = [split_like_the_article(graph, ARTICLE_SEED + index) for index in range(count)]
-    print(f"| Model | The article | linkcast, same split | linkcast, {count} splits |\n|---|---|---|---|")
+    heading("Model", "The article", "linkcast, same split", f"linkcast, {count} splits")
     for model, published in PUBLISHED.items():
         found = np.array([auc_and_ap(model, *split) for split in splits])
         theirs = "{:.4f} / {:.4f}".format(*published) if published else ""
         spread = " / ".join(f"{it.mean():.3f} ± {it.std(ddof=min(count - 1, 1)):.3f}" for it in found.T)
-        print(f"| `{model}` | {theirs} | {found[0, 0]:.4f} / {found[0, 1]:.4f} | {spread} |", flush=True)
+        line(f"`{model}`", theirs, f"{found[0, 0]:.4f} / {found[0, 1]:.4f}", spread)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """What the benchmarks share: timing, the test graph, the data folder and the table that they print."""
 
 import os
-import resource
 import statistics
 import subprocess
 import sys
@@ -9,6 +8,7 @@ import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +35,8 @@ def seconds(job: Callable[[], object], repeats: int = 3, warm: bool = True) -> f
     return statistics.median(times)
 
 
-def peak_gigabytes(usage: resource.struct_rusage) -> float:
+def peak_gigabytes(usage: Any) -> float:
+    """From what `os.wait4` or `resource.getrusage` returns."""
     return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
 
 
@@ -65,9 +66,16 @@ def power_law_links(nodes: int = 100_000, seed: int = 7) -> np.ndarray:
     return np.random.default_rng(seed).permutation(len(used))[compact.reshape(links.shape)]
 
 
-def heading() -> None:
-    print("| Work | linkcast | Peer | Its time | Ratio |\n|---|---|---|---|---|")
+def line(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def heading(*names: str) -> None:
+    """By default, that of `row`."""
+    names = names or ("Work", "linkcast", "Peer", "Its time", "Ratio")
+    line(*names)
+    print("|---" * len(names) + "|")
 
 
 def row(work: str, ours: float, peer: str, theirs: float) -> None:
-    print(f"| {work} | {ours:.3g} s | {peer} | {theirs:.3g} s | {theirs / ours:.1f}x |", flush=True)
+    line(work, f"{ours:.3g} s", peer, f"{theirs:.3g} s", f"{theirs / ours:.1f}x")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from harness import data_set, heading, row, seconds
+from harness import data_set, heading, line, peak_gigabytes, row, seconds
 
 import linkcast as lc
 from linkcast.features.link_features import LinkFeatures
@@ -79,11 +79,11 @@ def against_the_papers() -> None:
 
 def full_size() -> None:
     graph = between(lc.read(data_set("dblp-cs") / "papers.jsonl.gz"), 2010, 2019)
-    print("| Model | Fit | Peak memory |\n|---|---|---|")
+    heading("Model", "Fit", "Peak memory")
     for model in ("srw", "slpps"):
         taken = seconds(lambda it=model: lc.fit(graph, it), 1, warm=False)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10)
-        print(f"| {model} | {taken:.0f} s | {peak:,} MB |", flush=True)
+        peak = peak_gigabytes(resource.getrusage(resource.RUSAGE_SELF))
+        line(model, f"{taken:.0f} s", f"{1000 * peak:,.0f} MB")
 
 
 if __name__ == "__main__":

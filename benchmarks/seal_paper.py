@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import polars as pl
 from article import auc_and_ap
-from harness import data_set
+from harness import data_set, heading, line
 
 import linkcast as lc
 
@@ -23,11 +23,11 @@ def auc(stored, index: int) -> float:
 
 
 def main(count: int = 5) -> None:
-    print("| Graph | The paper's AUC | linkcast |\n|---|---|---|")
+    heading("Graph", "The paper's AUC", "linkcast")
     for name, published in PUBLISHED.items():
         with np.load(data_set(name) / "splits.npz") as stored:
             ours = np.mean([auc(stored, index) for index in range(count)])
-        print(f"| {name} | {published} | {ours:.4f} |", flush=True)
+        line(name, published, f"{ours:.4f}")
 
 
 if __name__ == "__main__":

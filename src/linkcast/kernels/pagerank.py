@@ -5,12 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from linkcast.arrays import Csr, Floats, Ids, Mask
-from linkcast.kernels import scratch
 from linkcast.kernels.giants import Giants, choose, giant_nodes, part, row_of
 from linkcast.kernels.integers import signed
 from linkcast.kernels.jit import helper, kernel
 from linkcast.kernels.select import Barred, Best, close
-from linkcast.kernels.walks import Links, list_touched, push
+from linkcast.kernels.walks import Links, list_touched, push, work_arrays
 
 # Stands for no mass, since `push` takes a node with none for a new one.
 _TOUCHED = 1e-300
@@ -54,14 +53,7 @@ class _Space(NamedTuple):
 
 
 def _space(surfer: Surfer) -> _Space:
-    size, shares = surfer.giants.table.shape
-    return _Space(
-        scratch.totals(size),
-        scratch.totals(size, 1),
-        scratch.node_list(size),
-        scratch.node_list(size, 1),
-        np.zeros(shares),
-    )
+    return _Space(*work_arrays(surfer.giants))
 
 
 @helper

@@ -45,21 +45,21 @@ class Walks(NamedTuple):
 
 class _Space(NamedTuple):
     mass: Floats
-    front: Ids
     totals: Floats
+    front: Ids
     touched: Ids
     shares: Floats
 
 
+def work_arrays(giants: Giants) -> tuple[Floats, Floats, Ids, Ids, Floats]:
+    """Two totals and two lists of nodes, and room for the giants' shares."""
+    size, shares = giants.table.shape
+    totals = scratch.totals(size), scratch.totals(size, 1)
+    return *totals, scratch.node_list(size), scratch.node_list(size, 1), np.zeros(shares)
+
+
 def _space(walks: Walks) -> _Space:
-    size, shares = walks.giants.table.shape
-    return _Space(
-        scratch.totals(size),
-        scratch.node_list(size),
-        scratch.totals(size, 1),
-        scratch.node_list(size, 1),
-        np.zeros(shares),
-    )
+    return _Space(*work_arrays(walks.giants))
 
 
 @helper
@@ -118,7 +118,7 @@ def weight_of(links: Links, node: int, end: int) -> float:
 @helper
 def _advance(walks: Walks, space: _Space, source: int) -> int:
     """Leave in `mass` the walks that lack only their last step; returns the size of their front."""
-    mass, nodes, totals, touched, shares = space
+    mass, totals, nodes, touched, shares = space
     for column in range(len(shares)):
         shares[column] = 0
     front = signed(0)
@@ -169,7 +169,7 @@ def _score(walks: Walks, backward: Links, space: _Space, sources: Ids, targets: 
 
 @kernel
 def _top(walks: Walks, backward: Links, space: _Space, barred: Barred, sources: Ids, best: Best) -> None:
-    mass, nodes, totals, touched, shares = space
+    mass, totals, nodes, touched, shares = space
     for row in range(len(sources)):
         source = signed(sources[row])
         front, reached = _advance(walks, space, source), signed(0)
