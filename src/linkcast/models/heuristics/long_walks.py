@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from linkcast.arrays import Csr, Floats, Ids, Offsets
+from linkcast.arrays import Array, Csr, Floats, Ids, Offsets
 from linkcast.errors import LinkcastError
 from linkcast.graph import Graph
 from linkcast.kernels.floods import FEWEST_SOURCES, Flood, is_flooded
@@ -38,11 +38,20 @@ def walk_scorer(model: WalkSum, graph: Graph, length: int, shorter: float = 0.0)
     return scorer
 
 
+def _worth_a_table(links: Csr, length: int) -> Array:
+    """The giants on which a source spends more than on its other walks, whose ends must each be looked up."""
+    nodes, sizes = giant_nodes(links, length - 1), links.sizes.astype(float)
+    mean, others = sizes.mean(), sizes[sizes < giant_size(links)]
+    onward = np.square(others).sum() / max(others.sum(), 1)
+    elsewhere = min(mean * onward ** (length - 1), sizes.sum())
+    return nodes[sizes[nodes] ** 2 / len(sizes) * mean ** (length - 2) >= elsewhere]
+
+
 def _giants(graph: Graph, forward: Links, through: Floats, length: int) -> Giants:
     def held(sums: Floats) -> Floats:
         return np.clip(sums, SMALLEST, LARGEST) * (sums > 0)
 
-    nodes, columns = giant_nodes(forward.lists, length - 1), []
+    nodes, columns = _worth_a_table(forward.lists, length), []
     for node in nodes:
         columns.append(row_of(*forward, node))
         for _ in range(length - 2):
