@@ -14,7 +14,7 @@ from article import PUBLISHED, auc_and_ap, cora, split_like_the_article
 from harness import data_set, heading, row, seconds
 
 import linkcast as lc
-from linkcast.kernels.batches import batches
+from linkcast.arrays import slices
 from linkcast.models import resolve
 from linkcast.models.neural.device import device
 from linkcast.models.neural.enclosure import Encloser
@@ -47,7 +47,7 @@ def seal(graph: lc.Graph, test: list, where: str) -> None:
     examples = Examples.around(taught, taught.links, rng)
 
     encloser = Encloser(resolve(ARTICLE_SEAL), taught)
-    parts = [examples[part] for part in batches(len(examples), 32)]
+    parts = [examples[part] for part in slices(len(examples), 32)]
     ours = seconds(lambda: [encloser.subgraphs(part.source, part.target, 0) for part in parts])
     arcs = torch.from_numpy(np.stack([taught.neighbors.entry_rows, taught.neighbors.indices])).long()
     start = time.perf_counter()

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from harness import DATA, command, seconds
+from harness import DATA, command, heading, line, seconds
 from shapes import clustered_links
 
 FOLDER = Path(tempfile.gettempdir(), "linkcast-scale")
@@ -83,13 +83,13 @@ def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     for model in asked.model:
         predict(clustered_file(0.005), "--model", model)  # fills the cache of compiled kernels
-    print("| Graph | Model | Nodes ranked | Time | Peak memory |\n|---|---|---|---|---|")
+    heading("Graph", "Model", "Nodes ranked", "Time", "Peak memory")
     for name, graph, huge in graphs(asked.millions, asked.leaves):
         for model in asked.model:
             only = ["--for-file", some_sources(graph)] if huge and model == "auto" else []
             took, peak = predict(graph, "--model", model, *only)
             ranked = f"{SOURCES_WHEN_HUGE:,}" if only else "all"
-            print(f"| {name} | {model} | {ranked} | {took:.3g} s | {peak:.2g} GB |", flush=True)
+            line(name, model, ranked, f"{took:.3g} s", f"{peak:.3g} GB")
     if "auto" in asked.model:
         one_node(clustered_file(min(asked.millions)))
 

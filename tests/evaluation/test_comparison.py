@@ -211,3 +211,13 @@ def test_no_model_is_timed_for_importing_its_library(tmp_path, monkeypatch):
 
     assert not lc.compare(community(), [Needy()]).failures
     assert all(loaded)
+
+
+def test_an_unknown_model_or_metric_is_named():
+    result = lc.compare(community(), ["katz"])
+    with pytest.raises(lc.LinkcastError, match="Did you mean 'katz'"):
+        result.interval("kats")
+    with pytest.raises(lc.LinkcastError, match=r"no metric 'AUC'\. Choose from .*auc"):
+        result.difference("katz", "chance", "AUC")
+    with pytest.raises(lc.LinkcastError, match="its own --model"):
+        lc.compare(community(), ["adamic_adar,katz"])

@@ -12,7 +12,7 @@ import polars as pl
 from linkcast import progress
 from linkcast.arrays import Floats
 from linkcast.errors import LinkcastError, did_you_mean
-from linkcast.evaluation.intervals import Bootstrap, Interval
+from linkcast.evaluation.intervals import Bootstrap, Estimate, Interval
 from linkcast.evaluation.judging import Marks, ask, mark, metrics_of
 from linkcast.evaluation.metrics import Metric
 from linkcast.evaluation.trial import Trial
@@ -81,12 +81,19 @@ class Contest:
 
     def interval(self, model: str, metric: str | None = None) -> Interval:
         """A model's value and its 95% interval."""
-        return self.marks[model].estimates[metric or self.metric].interval()
+        return self._estimate(model, metric).interval()
 
     def difference(self, model: str, other: str, metric: str | None = None) -> Interval:
         """How far `model` is ahead of `other`, with a 95% interval that is paired over the same links."""
-        first, second = (self.marks[name].estimates[metric or self.metric] for name in (model, other))
-        return first.minus(second)
+        return self._estimate(model, metric).minus(self._estimate(other, metric))
+
+    def _estimate(self, model: str, metric: str | None) -> Estimate:
+        if model not in self.marks:
+            raise LinkcastError(f"No model {model!r} has a result.{did_you_mean(model, self.marks)}")
+        estimates, metric = self.marks[model].estimates, metric or self.metric
+        if metric not in estimates:
+            raise LinkcastError(f"There is no metric {metric!r}. Choose from {', '.join(estimates)}.")
+        return estimates[metric]
 
     def shown(self, value: float, metric: str | None = None) -> str:
         """With three decimals, or more where even the best model's value is small."""

@@ -5,10 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from linkcast.arrays import Array, Csr, Floats, Ids, Singles, as_ids, distinct, pack
+from linkcast.arrays import Array, Csr, Floats, Ids, Singles, as_ids, distinct, pack, slices
 from linkcast.errors import LinkcastError
 from linkcast.graph import Graph, Pairs
-from linkcast.kernels.batches import batches
 from linkcast.kernels.lookup import find_entries
 from linkcast.kernels.overlap import shared_sums
 from linkcast.kernels.pagerank import Surfer, score_pagerank
@@ -68,7 +67,7 @@ class LinkFeatures:
             self._per_word = np.ones((keywords.shape[1], 1))
             self._sums |= {"paper_sum": graph.papers.counts(graph.size), "keyword_sum": self._keywords.sizes}
         self._links = Pairs.of_keys(distinct(self._key_of(*graph.links)))
-        self._blocks = batches(len(self._links), _BLOCK)
+        self._blocks = slices(len(self._links), _BLOCK)
         overlaps = map_blocks(
             lambda part: self._overlap(self._links.span(part.start, part.stop)), self._blocks
         )

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkcast.arrays import Csr, Floats, Ids, Singles
-from linkcast.kernels.batches import batches
+from linkcast.arrays import Csr, Floats, Ids, Singles, slices
 from linkcast.kernels.dense import WIDTH
 from linkcast.kernels.integers import node_id, signed
 from linkcast.kernels.jit import kernel
@@ -60,7 +59,7 @@ class Flood(NamedTuple):
         """As `top_walks`."""
         best, size = Best.room(len(sources), k), len(barred.is_target)
         error = (size + 4) * float(np.finfo(np.float32).eps)
-        for part in batches(len(sources), WIDTH):
+        for part in slices(len(sources), WIDTH):
             masses = last_masses(self.walks, sources[part])
             largest = masses.max(axis=1, keepdims=True, initial=LEAST_SCORE)
             scaled = (masses / largest).T.astype(np.float32, order="C")

@@ -7,15 +7,10 @@ from linkcast.kernels import scratch
 from linkcast.kernels.integers import node_index, signed, unsigned
 from linkcast.kernels.jit import helper, kernel
 from linkcast.kernels.lookup import find
+from linkcast.kernels.select import fill_row
 
 _SEARCH_RATIO = 16
 """A list so many times longer than the other is searched, not read."""
-
-
-@helper
-def mark_row(lists: Csr, row: int, marks: Ids, value: int) -> None:
-    for entry in range(lists.indptr[row], lists.indptr[row + 1]):
-        marks[lists.indices[entry]] = value
 
 
 @helper
@@ -42,12 +37,12 @@ def _shared_sums(
 ) -> None:
     for row in range(len(sources)):
         source = signed(sources[row])
-        mark_row(lists, source, marks, 1)
+        fill_row(lists, source, marks, 1)
         for pair in range(targets.indptr[row], targets.indptr[row + 1]):
             for i in range(list_shared(lists, source, marks, lists, signed(targets.indices[pair]), shared)):
                 for column in range(values.shape[1]):
                     sums[pair, column] += values[shared[i], column]
-        mark_row(lists, source, marks, 0)
+        fill_row(lists, source, marks, 0)
 
 
 def shared_sums(lists: Csr, values: Floats, sources: Ids, targets: Csr) -> Floats:
@@ -64,9 +59,9 @@ def _share(graph: Csr, marks: Ids, first: Ids, second: Ids, shared: Csr) -> None
         few, many, at = signed(first[pair]), signed(second[pair]), shared.indptr[pair]
         if indptr[few + 1] - indptr[few] > indptr[many + 1] - indptr[many]:
             few, many = many, few
-        mark_row(graph, few, marks, 1)
+        fill_row(graph, few, marks, 1)
         shared.indptr[pair + 1] = at + list_shared(graph, few, marks, graph, many, shared.indices[at:])
-        mark_row(graph, few, marks, 0)
+        fill_row(graph, few, marks, 0)
 
 
 def common_neighbors(graph: Csr, first: Ids, second: Ids) -> Csr:

@@ -8,8 +8,8 @@ from linkcast.arrays import Csr, Floats, Ids, Mask, Offsets
 from linkcast.kernels import scratch
 from linkcast.kernels.integers import signed
 from linkcast.kernels.jit import helper, kernel
-from linkcast.kernels.overlap import list_shared, mark_row
-from linkcast.kernels.select import Barred, Best, admit, close
+from linkcast.kernels.overlap import list_shared
+from linkcast.kernels.select import Barred, Best, admit, close, fill_row
 
 
 class _Search(NamedTuple):
@@ -116,7 +116,7 @@ def _cross(links: Csr, marks: Ids, source: int, targets: Ids, best: Best, row: i
     budget, count = 0, signed(0)
     for entry in range(indptr[source], indptr[source + 1]):
         budget += indptr[indices[entry] + 1] - indptr[indices[entry]]
-    mark_row(links, source, marks, 1)
+    fill_row(links, source, marks, 1)
     for target in targets:
         entry, reached = indptr[target], False
         while not (reached or marks[target]) and entry < indptr[target + 1] and budget > 0:
@@ -129,7 +129,7 @@ def _cross(links: Csr, marks: Ids, source: int, targets: Ids, best: Best, row: i
         budget -= 1
         if count == best.k or budget <= 0:
             break
-    mark_row(links, source, marks, 0)
+    fill_row(links, source, marks, 0)
     return count == best.k
 
 
@@ -184,7 +184,7 @@ def _shared(
     width = named.shape[1]
     for row in range(len(sources)):
         source = signed(sources[row])
-        mark_row(forward, source, marks, 1)
+        fill_row(forward, source, marks, 1)
         for pair in range(targets.indptr[row], targets.indptr[row + 1]):
             counts[pair] = list_shared(
                 forward, source, marks, backward, signed(targets.indices[pair]), shared
@@ -197,7 +197,7 @@ def _shared(
                     place -= 1
                 if place < width:
                     named[pair, place] = node
-        mark_row(forward, source, marks, 0)
+        fill_row(forward, source, marks, 0)
 
 
 def shared_neighbors(

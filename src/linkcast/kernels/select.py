@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkcast.arrays import Csr, Floats, Ids, Offsets
+from linkcast.arrays import Array, Csr, Floats, Ids, Offsets
 from linkcast.kernels.integers import signed
 from linkcast.kernels.jit import helper, kernel
 
@@ -101,10 +101,10 @@ def close(best: Best, row: int, count: int) -> None:
 
 
 @helper
-def fill_row(lists: Csr, row: int, totals: Floats, value: float) -> None:
-    """Set the totals of one row's nodes, such as a source's known links."""
+def fill_row(lists: Csr, row: int, per_node: Array, value: float) -> None:
+    """Set a value at each of one row's nodes, such as a source's known links."""
     for entry in range(lists.indptr[row], lists.indptr[row + 1]):
-        totals[lists.indices[entry]] = value
+        per_node[lists.indices[entry]] = value
 
 
 @kernel

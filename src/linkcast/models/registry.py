@@ -43,9 +43,12 @@ MODELS = {
 
 def model_class(name: str) -> type[Model]:
     if name not in MODELS:
-        raise LinkcastError(
-            f"There is no model {name!r}.{did_you_mean(name, MODELS)} `linkcast models` lists them."
+        advice = (
+            " Give each model its own --model, and settings as in katz:beta=0.1."
+            if set(name) & set(",=")
+            else did_you_mean(name, MODELS)
         )
+        raise LinkcastError(f"There is no model {name!r}.{advice} `linkcast models` lists them.")
     module, attribute = MODELS[name].split(":")
     return getattr(import_module(f"linkcast.models.{module}"), attribute)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkcast.arrays import Floats, Mask
+from linkcast.arrays import Array, Floats, Mask
 
 _FEWEST_LINKS = 20
 _LINKS_PER_BIN = 10
@@ -62,7 +62,7 @@ class Calibration:
         return cls((typical_pair + typical_link) / 2, np.log(rates / (1 - rates)))
 
 
-def isotonic(values: Floats, weights: Floats) -> Floats:
+def isotonic(values: Array, weights: Array) -> Floats:
     """The nearest rising sequence to a few positive values. SciPy's takes a third of a second to import."""
     runs = np.triu(np.tile(weights, (len(values), 1)))
     # Entry (i, j) is the mean from i to j. Each value is the most over starts of the least over ends.

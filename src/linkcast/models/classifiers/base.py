@@ -8,14 +8,13 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from linkcast import progress
-from linkcast.arrays import Floats, Mask, Singles
+from linkcast.arrays import Floats, Mask, Singles, slices
 from linkcast.errors import LinkcastError, counted, did_you_mean
 from linkcast.features import embeddings
 from linkcast.features.attributes import attribute_blocks
 from linkcast.features.link_features import checked_names, names_for
 from linkcast.graph import Graph, Pairs
 from linkcast.graph.labels import Labels
-from linkcast.kernels.batches import batches
 from linkcast.kernels.pool import map_blocks, serial_blas
 from linkcast.models.base import Evidence, Model, Scorer, State
 from linkcast.models.classifiers.examples import Examples, from_labels, from_splits
@@ -123,7 +122,7 @@ class PairClassifier(Model):
                 if LINK_FEATURES in (self.features or ()):  # a fold of random links has no papers
                     named = {LINK_FEATURES: np.array(names_for(fold.graph))}
                 measure = self._measure(fold.graph, vectors | blind, named)
-                spans = batches(len(fold.pairs), _BLOCK_PAIRS)
+                spans = slices(len(fold.pairs), _BLOCK_PAIRS)
                 rows = map_blocks(measure, [fold.pairs.span(it.start, it.stop) for it in spans])
                 parts += [
                     (*row, fold.is_link[it], fold.weights[it]) for row, it in zip(rows, spans, strict=True)
@@ -229,7 +228,7 @@ class _ClassifierScorer(Scorer):
 
     def score(self, pairs: Pairs) -> Floats:
         # A block of long lists would hold all its features at once.
-        parts = (self._score(pairs.span(it.start, it.stop)) for it in batches(len(pairs), 4 * _BLOCK_PAIRS))
+        parts = (self._score(pairs.span(it.start, it.stop)) for it in slices(len(pairs), 4 * _BLOCK_PAIRS))
         return np.concatenate([np.empty(0), *parts])
 
 

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkcast.arrays import Floats, Mask, as_ids, csr_of
+from linkcast.arrays import Floats, Mask, as_ids, csr_of, slices
 from linkcast.candidates import structural_candidates
 from linkcast.graph import Graph, Pairs, Split
 from linkcast.graph.labels import Labelled
 from linkcast.graph.sampling import random_targets
 from linkcast.graph.split import time_at
-from linkcast.kernels.batches import batches
 from linkcast.kernels.lookup import find_entries
 from linkcast.kernels.pool import map_blocks
 
@@ -79,7 +78,7 @@ def _examples(split: Split, count: int, rng: np.random.Generator) -> Examples:
     stands_for = len(graph.sources) / len(sources)
 
     candidates = structural_candidates(graph)
-    blocks = batches(len(sources), _SOURCES_PER_BLOCK)
+    blocks = slices(len(sources), _SOURCES_PER_BLOCK)
     listed = Pairs.concat(map_blocks(lambda block: candidates(sources[block], 10), blocks))
     listed = listed.where(~split.hides(listed))
     near = _thinned(listed, _NEAR_PER_LINK * count, rng)

@@ -5,8 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from linkcast.arrays import Floats, Mask, Singles
-from linkcast.kernels.batches import batches
+from linkcast.arrays import Floats, Mask, Singles, slices
 from linkcast.kernels.dense import WIDTH, affine
 from linkcast.models.base import State
 from linkcast.models.classifiers.base import Decide, PairClassifier, log_odds
@@ -94,7 +93,7 @@ class SupportVectorMachine(PairClassifier):
             near *= weights
             return near.sum(axis=1) + bias
 
-        return lambda rows: np.concatenate([decide(rows[part]) for part in batches(len(rows), _ROWS_AT_ONCE)])
+        return lambda rows: np.concatenate([decide(rows[part]) for part in slices(len(rows), _ROWS_AT_ONCE)])
 
 
 def _gamma(width: int) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import ClassVar
 
-from linkcast.errors import LinkcastError
+from linkcast.errors import missing_extra
 from linkcast.graph import Graph
 from linkcast.models.base import Model
 
@@ -33,8 +33,5 @@ class NeuralModel(Model):
         self.require_torch()
 
     def require_torch(self) -> None:
-        """`scorer` must call this too, since a saved model is not checked again."""
         if find_spec("torch") is None:
-            raise LinkcastError(
-                f'{self.name} needs PyTorch. In your clone of linkcast, run: pip install ".[gnn]"'
-            )
+            raise missing_extra(self.name, "PyTorch", "torch", "gnn")

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkcast.arrays import Array, Ids, Offsets
+from linkcast.arrays import Array, Ids, Offsets, slices
 from linkcast.graph import Graph
-from linkcast.kernels.batches import batches
 from linkcast.kernels.lookup import find_entries
 from linkcast.kernels.subgraphs import Subgraphs, enclosing_subgraphs
 from linkcast.models.neural.inputs import node_inputs
@@ -37,7 +36,7 @@ class Encloser:
 
     def parts(self, count: int) -> list[slice]:
         """That many pairs in batches of bounded size, for work that takes no steps."""
-        return batches(count, max(_NODES_AT_ONCE // self._model.max_nodes, _FEWEST_AT_ONCE))
+        return slices(count, max(_NODES_AT_ONCE // self._model.max_nodes, _FEWEST_AT_ONCE))
 
     def subgraphs(self, source: Ids, target: Ids, seed: int) -> Subgraphs:
         if self._graph.mutual:

@@ -9,9 +9,8 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
-from linkcast.arrays import Csr, Floats, Ids
+from linkcast.arrays import Csr, Floats, Ids, slices
 from linkcast.graph import Graph, Pairs, Split
-from linkcast.kernels.batches import batches
 from linkcast.kernels.overlap import common_neighbors
 from linkcast.models.base import Scorer, State
 from linkcast.models.neural.device import training_device
@@ -101,7 +100,7 @@ class NCNScorer(Scorer):
     def score(self, pairs: Pairs) -> Floats:
         (source, target), scores = pairs.ends, np.empty(len(pairs))
         with inference():
-            for part in batches(len(pairs), _PAIRS_AT_ONCE):
+            for part in slices(len(pairs), _PAIRS_AT_ONCE):
                 found = self._network(self._encoded, self.graph.neighbors, source[part], target[part])
                 scores[part] = found.numpy()
         return scores

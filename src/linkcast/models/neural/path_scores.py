@@ -7,11 +7,10 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from linkcast.arrays import Floats, Singles, as_ids
+from linkcast.arrays import Floats, Singles, as_ids, slices
 from linkcast.features.link_features import links_of_entries
 from linkcast.graph import Graph, Pairs
 from linkcast.graph.labels import Labelled
-from linkcast.kernels.batches import batches
 from linkcast.kernels.trails import Roads, Trails, trails
 from linkcast.models.base import Evidence, Scorer, State
 from linkcast.models.lessons import TOP, Examiner, Lesson, link_counts, some_sources
@@ -44,13 +43,13 @@ class PathSums:
     def path_scores(self, paths: Trails) -> Floats:
         """Without gradients, in batches that fit the processor's cache."""
         scores = np.empty(len(paths.links))
-        for part in batches(len(scores), _PATHS_AT_ONCE):
+        for part in slices(len(scores), _PATHS_AT_ONCE):
             scores[part] = self.network(self._features, paths.links[part]).numpy()
         return scores
 
     def scores(self, pairs: Pairs, seed: int) -> Floats:
         sums = np.empty(len(pairs))
-        for part in batches(len(pairs), _PAIRS_AT_ONCE):
+        for part in slices(len(pairs), _PAIRS_AT_ONCE):
             paths = self.paths(pairs.span(part.start, part.stop), seed)
             sums[part] = _summed(paths, self.path_scores(paths), part.stop - part.start)
         return sums
@@ -90,7 +89,7 @@ def study(model: SLPPS, lesson: Lesson, features: Singles, rng: Generator) -> tu
 
     def losses() -> Iterator[Tensor]:
         order = rng.permutation(len(lesson.training.pairs.sources))
-        for part in batches(len(order), model.batch):
+        for part in slices(len(order), model.batch):
             yield sums.loss(some_sources(lesson.training, order[part]), rng)
 
     def validate() -> float:

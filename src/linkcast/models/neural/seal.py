@@ -7,9 +7,8 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
-from linkcast.arrays import Floats, Ids
+from linkcast.arrays import Floats, Ids, slices
 from linkcast.graph import Graph, Pairs
-from linkcast.kernels.batches import batches
 from linkcast.kernels.pool import map_blocks
 from linkcast.models.base import Evidence, Scorer, State
 from linkcast.models.neural.device import training_device
@@ -47,7 +46,7 @@ def learn(model: SEAL, graph: Graph, seed: int) -> State:
             chosen = examples[order[part]]
             return chosen, encloser.batch(chosen.source, chosen.target, resampling)
 
-        for chosen, batch in map_blocks(extract, batches(len(examples), model.batch)):
+        for chosen, batch in map_blocks(extract, slices(len(examples), model.batch)):
             yield chosen.loss(network(batch, rng))
 
     def validate() -> float:

@@ -60,7 +60,6 @@ class GAE(_NodeEncoder):
         return autoencoders.learn(self, graph, seed)
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
-        self.require_torch()
         from linkcast.models.neural import autoencoders
 
         return autoencoders.EmbeddingScorer(self, graph, state)
@@ -100,7 +99,6 @@ class NCN(_NodeEncoder):
         return ncn.learn(self, graph, seed)
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
-        self.require_torch()
         from linkcast.models.neural import ncn
 
         return ncn.NCNScorer(self, graph, state)
@@ -149,7 +147,6 @@ class SEAL(NeuralModel):
         return seal.learn(self, graph, seed)
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
-        self.require_torch()
         from linkcast.models.neural import seal
 
         return seal.SEALScorer(self, graph, state)

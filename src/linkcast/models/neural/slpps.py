@@ -56,7 +56,6 @@ class SLPPS(NeuralModel, PairwiseModel):
         return path_scores.study(self, lesson, features, rng)
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
-        self.require_torch()
         from linkcast.models.neural import path_scores
 
         return path_scores.PathScorer(self, graph, state)
