@@ -18,6 +18,8 @@ from linkcast.models.base import Evidence, Scorer, State
 from linkcast.models.heuristics.long_walks import walk_scorer
 from linkcast.models.heuristics.walks import WalkSum
 
+_WALKS_PER_BLOCK = 4e6
+
 
 @dataclass(frozen=True)
 class _TwoStep(WalkSum):
@@ -38,11 +40,13 @@ class _TwoStep(WalkSum):
 class _TwoStepScorer(Scorer):
     evidence = Evidence.ARROWS
     block_pairs = 100_000
-    block_sources = 4000
 
     def __init__(self, graph: Graph, walks: TwoSteps, backward: Links) -> None:
         super().__init__(graph)
         self._walks, self._backward = walks, backward
+        # A dense graph has few sources, which must still make blocks for every thread.
+        mean_degree = max(len(walks.forward.lists.indices) / graph.size, 1)
+        self.block_sources = int(np.clip(_WALKS_PER_BLOCK / mean_degree**2, 100, 4000))
 
     def score(self, pairs: Pairs) -> Floats:
         return score_two_steps(self._walks, self._backward, pairs.sources, pairs.lists)
