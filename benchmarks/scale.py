@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -29,8 +30,8 @@ def write_clustered(count: int, path: Path) -> None:
 def clustered_file(millions: float) -> Path:
     path = FOLDER / f"clustered-{millions:g}.parquet"
     if not path.exists():
-        # In another process, since a child's peak memory starts from its parent's.
-        with ProcessPoolExecutor(1) as other:
+        # In another process, since a child's peak memory starts from its parent's. A fork could hang Polars.
+        with ProcessPoolExecutor(1, get_context("spawn")) as other:
             other.submit(write_clustered, round(millions * 1e6), path).result()
     return path
 
