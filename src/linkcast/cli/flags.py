@@ -100,12 +100,15 @@ class ModelFlags:
 
     def fit(self, graph: "Graph", run: RunFlags) -> "Predictor":
         from linkcast.api.predictor import fit
+        from linkcast.evaluation.backtest import require_room_to_backtest
         from linkcast.evaluation.tuning import Tuned
         from linkcast.models import resolve
 
+        model = resolve(self.model or "auto")
+        require_room_to_backtest(graph, model)  # before the training, not after
         given: dict[str, Any] = {key: value for key, value in vars(self).items() if value is not None}
         if trials := trials_asked(given.pop("tune", None), given.pop("trials", None)):
-            given["model"] = Tuned(resolve(self.model or "auto"), trials)
+            given["model"] = Tuned(model, trials)
         return fit(graph, seed=run.seed, **given)
 
     def open(self, flags: GraphFlags, run: RunFlags) -> tuple["Graph", Callable[[], "Predictor"]]:

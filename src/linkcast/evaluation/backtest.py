@@ -10,6 +10,7 @@ from linkcast.evaluation.holdout import Holdout
 from linkcast.evaluation.tuning import untuned
 from linkcast.graph import Graph, Pairs, Scored, Split
 from linkcast.graph.sampling import random_targets
+from linkcast.memory import require_memory
 from linkcast.models import Model, Scorer, State, model_class
 from linkcast.ranking.blocks import score_loose, score_pairs, top_targets
 from linkcast.ranking.calibration import Calibration
@@ -23,6 +24,8 @@ _ENOUGH_HIDDEN = 50_000
 _RANDOM_TARGETS = 5
 _LOWEST_LISTED = 0.1
 _RELIABILITY_BINS = 8
+_BYTES_PER_COPIED_LINK = 24
+_BYTES_PER_COPIED_ROW = 12
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,19 @@ class Backtest:
         )
 
 
+def require_room_to_backtest(graph: Graph, model: Model) -> None:
+    """Refuse, unless a second copy of the graph and a fit to it can be held."""
+    columns = sum(column.nbytes for column in (graph.rows.weight, graph.rows.time) if column is not None)
+    copy = _BYTES_PER_COPIED_LINK * graph.link_count + _BYTES_PER_COPIED_ROW * len(graph.rows) + columns
+    fit = model.bytes_to_fit(graph)
+    lighter = "Use a heuristic, such as --model resource_allocation. " if fit else ""
+    require_memory(
+        copy + fit,
+        f"Back-testing {model.spec} on {graph.link_count:,} links",
+        f"{lighter}In Python, predict(details=False) gives the list without a back-test.",
+    )
+
+
 def run_backtest(
     graph: Graph, model: Model, state: State, holdout: Holdout, seed: int
 ) -> tuple[Backtest | None, Calibration | None]:
@@ -66,6 +82,7 @@ def run_backtest(
 
     Either is None where too few links can be hidden.
     """
+    require_room_to_backtest(graph, model)
     rng = np.random.default_rng([seed, 1])
     # `predict` knows nothing of nodes that are yet to appear, so their links neither count nor calibrate.
     split = holdout.split(graph, rng).without_newcomers()

@@ -120,6 +120,9 @@ class Tuned(Model):
         chosen, learned = untuned(self, state)
         return chosen.scorer(graph, learned)
 
+    def bytes_to_fit(self, graph: Graph) -> int:
+        return self.model.bytes_to_fit(graph)
+
     def choose(self, graph: Graph, seed: int, labels: Labels | None = None) -> Model:
         """The best of the model as given and of its variants. It wins their ties."""
         self.model.check(graph)

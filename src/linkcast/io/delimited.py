@@ -20,6 +20,7 @@ MARKS = ("#", "%", "//", "```")
 _SAMPLE_LINES = 500
 _MEASURED_LINES = 100
 _SAMPLE_BYTES = 1 << 22
+_BYTES_PER_CELL = 16
 REMARK = re.compile(r"^\s*(?:(?:#+|%+|//)(?: |$)|[#%]{2}|```)")
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
 
@@ -44,7 +45,9 @@ def read_delimited(label: str, text: bytes, options: Options, *, one_column: boo
     body = text.split(b"\n", start)[-1] if start else text
     # One column more than the sample has, to show any longer row further down.
     width = max(len(split(line, separator)) for line in sample) + 1
-    limits.check_cells(label, body.count(b"\n"), width, len(text))
+    height = body.count(b"\n")
+    limits.check_cells(label, height, width, len(text))
+    limits.check_room(label, _BYTES_PER_CELL * height * width, height)
     cells = _parse(label, body, separator, width, start)
     untidy = not body.isascii() or any(mark.encode() in body for mark in ' \t"' if mark != separator)
     columns = tidied(cells) if untidy else cells.get_columns()

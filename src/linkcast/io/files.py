@@ -137,7 +137,10 @@ def _unpacker(opening: bytes) -> Any:
 
 def _read_path(path: Path) -> bytes:
     try:
+        limits.check_room(str(path), path.stat().st_size)
         return path.read_bytes()
+    except LinkcastError:
+        raise
     except FileNotFoundError:
         beside = [other.name for other in path.parent.glob("*")]
         raise LinkcastError(f"{path}: no such file.{did_you_mean(path.name, beside)}") from None
@@ -177,6 +180,7 @@ def _drained(label: str, stream: IO[bytes], packed_bytes: int) -> bytes:
     whole = io.BytesIO()
     while whole.write(stream.read(1 << 24)):
         limits.check_unpacked(label, whole.tell(), packed_bytes)
+        limits.check_room(label, whole.tell())  # parsing takes at least as much again
     return whole.getvalue()
 
 

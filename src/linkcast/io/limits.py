@@ -1,6 +1,7 @@
 """How large an input may be. Each limit lies well above real graphs, and stops a small file posing as one."""
 
 from linkcast.errors import LinkcastError
+from linkcast.memory import require_memory
 
 NAME_BYTES = 10_000
 LINE_BYTES = 64 << 20  # of a file that is read line by line
@@ -20,6 +21,8 @@ _ALWAYS_CELLS = 20_000_000
 _NODES_PER_LINK = 100
 _ALWAYS_NODES = 10_000_000
 
+_BYTES_TO_NUMBER_A_ROW = 36
+
 
 def unpacked_limit(packed_bytes: int) -> int:
     """How many bytes a compressed file of this size may hold."""
@@ -32,6 +35,12 @@ def check_unpacked(label: str, size: int, packed_bytes: int) -> None:
             f"{label} unpacks to more than {limit >> 20:,} MiB, the limit for a file of its size. "
             "If it is sound, unpack it and give it as CSV."
         )
+
+
+def check_room(label: str, size: int, rows: int = 0) -> None:
+    """Refuse to hold `size` more bytes of an input, and to make links of its rows, unless both fit."""
+    way_out = "Give fewer rows or columns, or use a machine with more memory."
+    require_memory(size + _BYTES_TO_NUMBER_A_ROW * rows, f"Reading {label}", way_out)
 
 
 def check_line(label: str, size: int) -> None:

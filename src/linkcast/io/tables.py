@@ -38,9 +38,9 @@ def table_of_file(file: File, options: Options, *, one_column: bool = False) -> 
     if file.data.startswith(_PARQUET):
         with parsing(file.label, "Parquet"):
             rows = pl.scan_parquet(file.data).select(pl.len()).collect().item()
-            limits.check_unpacked(
-                file.label, 8 * rows * len(pl.read_parquet_schema(file.data)), len(file.data)
-            )
+            size = 8 * rows * len(pl.read_parquet_schema(file.data))
+            limits.check_unpacked(file.label, size, len(file.data))
+            limits.check_room(file.label, size, rows)
             return table_of_frame(pl.read_parquet(file.data), file.label)
     if file.data.startswith(_ARROW):
         with parsing(file.label, "an Arrow file"):

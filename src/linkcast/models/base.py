@@ -135,6 +135,10 @@ class Model(ABC):
             other = "l3" if graph.bipartite else "katz"
             raise LinkcastError(f"{self.name} cannot score {graph.kind} graphs. Use {other} or auto.")
 
+    def bytes_to_fit(self, graph: Graph) -> int:
+        """About how much memory a fit adds to the graph's own, where the model can tell beforehand."""
+        return 0
+
     def require(self, holds: bool, setting: str, rule: str) -> None:
         """Refuse a bad setting; for `__post_init__`."""
         if not holds:

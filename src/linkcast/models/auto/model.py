@@ -73,6 +73,9 @@ class Auto(Model):
             examples, scaling = gathered
             return state_of(budget, scaling, *train(examples, budget, rng))
 
+    def bytes_to_fit(self, graph: Graph) -> int:
+        return bytes_to_fit(graph)
+
     def scorer(self, graph: Graph, state: State) -> Scorer:
         return LearnedScorer(graph, state) if state else RuleOfThumb(graph)
 
