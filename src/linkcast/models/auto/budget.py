@@ -84,13 +84,6 @@ def budget_for(graph: Graph, groups: list[str], effort: float) -> Budget:
     )
 
 
-def bytes_to_fit(graph: Graph) -> int:
-    """About how much memory a fit adds to the graph's own, as measured on graphs of millions of links."""
-    per_node = 460 + 560 * graph.directed + 2300 * graph.nodes.have_attributes
-    per_row = 40 * (graph.dated or graph.rows.weight is not None)
-    return 36 * graph.link_count + per_node * graph.size + per_row * len(graph.rows)
-
-
 def _has_strengths(graph: Graph) -> bool:
     """Whether links differ in weight or repeats. Listing every link from both ends is no difference."""
     if graph.rows.weight is not None or graph.papers is not None:

@@ -11,7 +11,7 @@ from linkcast.features.survey import GROUPS, Surveyor, possible_groups
 from linkcast.graph import Graph, Split
 from linkcast.kernels.pool import serial_blas
 from linkcast.memory import require_memory
-from linkcast.models.auto.budget import Budget, budget_for, bytes_to_fit
+from linkcast.models.auto.budget import Budget, budget_for
 from linkcast.models.auto.examples import Examples, draw_examples, past_periods, random_splits
 from linkcast.models.auto.network import Scaling
 from linkcast.models.auto.rule_of_thumb import RuleOfThumb
@@ -46,7 +46,7 @@ class Auto(Model):
         if graph.link_count < _FEWEST_LINKS:
             return {}
         require_memory(
-            bytes_to_fit(graph),
+            self.bytes_to_fit(graph),
             f"Fitting auto to {graph.link_count:,} links",
             "Use a heuristic, such as --model resource_allocation.",
         )
@@ -74,7 +74,10 @@ class Auto(Model):
             return state_of(budget, scaling, *train(examples, budget, rng))
 
     def bytes_to_fit(self, graph: Graph) -> int:
-        return bytes_to_fit(graph)
+        """As measured on graphs of millions of links."""
+        per_node = 460 + 560 * graph.directed + 2300 * graph.nodes.have_attributes
+        per_row = 40 * (graph.dated or graph.rows.weight is not None)
+        return 36 * graph.link_count + per_node * graph.size + per_row * len(graph.rows)
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
         return LearnedScorer(graph, state) if state else RuleOfThumb(graph)
