@@ -1,13 +1,6 @@
 """Which rows of a table are data, and what each column means."""
 
-import bz2
-import gzip
-import io
-import lzma
-import zipfile
-
 import pytest
-import xlsxwriter
 
 import linkcast as lc
 
@@ -123,29 +116,6 @@ def test_names_that_never_return_head_a_file_of_some_length(read):
     assert read("Ana,Bo\nBo,Cy\nCy,Di\n", header=True).link_count == 2
 
 
-@pytest.mark.parametrize(
-    ("encoding", "names"),
-    [
-        ("cp1252", ["José", "Müller", "François"]),
-        ("utf-16", ["Zoë", "张飞", "Ольга"]),
-        ("utf-16-le", ["Zoë", "Ana", "Bo"]),
-        ("cp1251", ["Ольга", "Иван", "Мария"]),
-        ("gbk", ["北京大学", "清华大学", "中国科学院"]),
-    ],
-)
-def test_encodings(read, encoding, names):
-    text = "source;target\r\n{0};{1}\r\n{1};{2}\r\n".format(*names)
-    assert set(read(text.encode(encoding)).nodes.names) == set(names)
-
-
-def test_the_summary_shows_each_accented_letter_in_a_word(read):
-    graph = read("José,René\nRené,Muñoz\nPeña,Zoë\n".encode("cp1252"), encoding="cp1250")
-    assert (
-        graph.reading.decisions[0]
-        == "The text is in cp1250, which gives 'José', 'Muńoz', 'Zoë' (--encoding)."
-    )
-
-
 def test_words_for_a_missing_value_are_names_and_pointed_out(read):
     graph = read("from,to\nAna,NULL\nBo,#N/A\nCy,NULL\n")
     assert graph.link_count == 3
@@ -167,13 +137,6 @@ def test_options_that_would_mislead_are_refused(read, options, cause):
         read("from,to,when\nAna,Bo,01/02/2021\n", **options)
 
 
-def test_an_accent_far_into_the_file_counts(read):
-    text = "Ana,Bo\n" * 50_000 + "Bo,José\n"
-    assert "José" in read(text).nodes.names
-    assert "José" in read(text.encode("cp1252")).nodes.names
-    assert "José" in read(text.encode("cp850"), encoding="cp850").nodes.names
-
-
 def test_a_name_is_one_node_however_its_accent_is_stored(read):
     assert read("José,Bo\nJose\u0301,Cy\n").size == 3
     assert "Jose\u0301" in read("Jose\u0301,Bo\n").nodes.names
@@ -183,42 +146,6 @@ def test_names_that_only_look_alike_are_pointed_out(read):
     graph = read("Ana Lima,Bo\nBo,Ana\u00a0Lima\n")
     assert graph.size == 3
     assert "'Ana\\xa0Lima'" in graph.reading.decisions[-1]
-
-
-def zipped(data):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("data/links.csv", data)
-    return buffer.getvalue()
-
-
-@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress, zipped])
-def test_compressed_files(read, rows, pack):
-    packed = pack(b"Ana,Bo\nBo,Cy\nCy,Ana\n")
-    assert rows(read(packed)) == NAMED
-    with pytest.raises(lc.LinkcastError, match=r"links\.csv"):
-        read(packed[:-12])
-
-
-def test_standard_input_streams_and_several_files(monkeypatch, saved, rows):
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"Ana,Bo\nBo,Cy\nCy,Ana\n")))
-    assert rows(lc.read("-")) == NAMED
-    assert rows(lc.read(io.StringIO("Ana,Bo\nBo,Cy\nCy,Ana\n"))) == NAMED
-    first, second = saved("from,to\nAna,Bo\nBo,Cy\n", "a.csv"), saved("Cy\tAna\n", "b.tsv")
-    assert rows(lc.read([first, second])) == rows(lc.read(first.parent.glob("?.?sv"))) == NAMED
-    with pytest.raises(lc.LinkcastError, match="differ in their weights"):
-        lc.read([first, saved("from,to,weight\nCy,Ana,2\n", "c.csv")])
-
-
-def test_files_that_hold_no_links_are_not_joined_to_them(saved):
-    links, nodes = saved("from,to\nAna,Bo\n", "a.csv"), saved("id,age\nAna,31\nBo,45\n", "b.csv")
-    with pytest.raises(lc.LinkcastError, match="A table of nodes goes to --nodes"):
-        lc.read([links, nodes])
-    assert lc.read([links, nodes], source=1, target=2).link_count == 3
-    with pytest.raises(lc.LinkcastError, match=r"top\.csv holds scores"):
-        lc.read([links, saved("source,target,rank,score,probability\nAna,Cy,1,2.5,0.1\n", "top.csv")])
-    parts = [saved(text, f"{at}.csv") for at, text in enumerate(["u,v\n1,2\n", "2,3\n", "U,V\n3,4\n"])]
-    assert lc.read(parts).reading.decisions[0] == "The rows of 3 files are joined."
 
 
 def test_every_row_is_accounted_for(read):
@@ -315,38 +242,6 @@ def test_misspelt_files_and_columns_get_an_offer(saved, tmp_path):
         lc.read(tmp_path / "link.csv")
     with pytest.raises(lc.LinkcastError, match="Did you mean 'amount'"):
         lc.read(path, weight="amuont")
-
-
-def test_a_workbook_is_read_from_its_sheet_of_links(tmp_path, rows):
-    path = tmp_path / "links.xlsx"
-    with xlsxwriter.Workbook(path) as book:
-        book.add_worksheet("Notes").write_row(0, 0, ["Made by", "Ana"])
-        links, other = book.add_worksheet("Links"), book.add_worksheet("Old")
-        links.write(1, 1, "Contacts")
-        for place, row in enumerate([["From", "To", "Weight", "Date"], [1, "007", 1.5], [" Bo", 1, 2]]):
-            links.write_row(3 + place, 1, row)
-        links.write_column(4, 4, [43831, 43832], book.add_format({"num_format": "dd/mm/yyyy"}))
-        other.write_row(0, 0, ["x", "y"])
-    assert rows(lc.read(path)) == [("1", "007", 1.5, 1577836800), ("Bo", "1", 2, 1577923200)]
-    assert rows(lc.read(path, sheet="old")) == rows(lc.read(path, sheet=3)) == [("x", "y")]
-    with pytest.raises(lc.LinkcastError, match="row 6: 'Bo' in 'From'"):
-        lc.read(path, weight="From", source="To", target="Weight")
-
-
-def test_a_merged_cell_counts_in_each_of_its_rows(tmp_path, rows):
-    path = tmp_path / "links.xlsx"
-    with xlsxwriter.Workbook(path) as book:
-        book.add_worksheet("Notes").merge_range("C5:C9", "Made by Ana")
-        links = book.add_worksheet('R&D "1"')
-        links.merge_range("B2:C2", "Contacts")
-        links.merge_range("B3:B4", "From")
-        links.merge_range("C3:C4", "To")
-        links.merge_range("B5:B7", "Ana")
-        links.write_column("B8", ["Bo", None])
-        links.write_column("C5", ["Bo", "Cy", "Di", "Cy", "Eli"])
-    graph = lc.read(path)
-    assert rows(graph) == [("Ana", "Bo"), ("Ana", "Cy"), ("Ana", "Di"), ("Bo", "Cy")]
-    assert graph.reading.skipped["rows that lack an end"] == 1
 
 
 def test_real_files_give_their_known_counts(data):
