@@ -169,11 +169,14 @@ class Tables:
         return self.shown(Cost(*command(*arguments, *self.threads)))
 
     def models(self) -> Iterator[list[str]]:
-        yield ["Model", *map(str.capitalize, self.asked.shape), "Command"]
+        yield ["Model", *map(str.capitalize, self.asked.shape), "Small, command", "Large, command"]
         with self.worker() as worker:
             models, small = worker.call(catalogue), worker.call(graph_file, "small", SMALL)
-        predict = partial(self.command, "predict", small, "--out", FOLDER / "out.parquet", "--model")
-        predict("jaccard")  # fills the cache of compiled kernels
+            large_files = {
+                links: worker.call(graph_file, "large", links) for links in (LARGE, LARGE_TO_LEARN)
+            }
+        predict = partial(self.command, "predict", "--out", FOLDER / "out.parquet", "--model")
+        predict("jaccard", small)  # fills the cache of compiled kernels
         for model in filter(self.wanted, models):
             (learns, two_sided), cells = models[model], []
             usual, large = (USUAL_TO_LEARN, LARGE_TO_LEARN) if learns else (USUAL, LARGE)
@@ -185,7 +188,7 @@ class Tables:
                     cells.append(
                         self.shown(worker.cost(ranking, model, shape, links, count)) if takes else ""
                     )
-            yield [f"`{model}`", *cells, predict(model)]
+            yield [f"`{model}`", *cells, predict(model, small), predict(model, large_files[large])]
 
     def peers(self) -> Iterator[list[str]]:
         columns = [shape for shape in self.asked.shape if shape not in ("papers", "large")]
