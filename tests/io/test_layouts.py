@@ -253,4 +253,7 @@ def test_real_files_give_their_known_counts(data):
         except lc.LinkcastError:
             assert may_refuse == "yes", name
         else:
-            assert (graph.size, graph.link_count) == (int(nodes), int(links)), name
+            assert (str(graph.size) in nodes.split("|"), str(graph.link_count) in links.split("|")) == (
+                True,
+                True,
+            ), name

@@ -8,7 +8,8 @@ import polars as pl
 import pytest
 
 import linkcast as lc
-from linkcast.io import check_output, read_pairs, replacing, write_table, writers
+from linkcast.io import check_output, read_pairs, replacing, write_table
+from linkcast.io.write import tables
 from linkcast.progress import Watcher, watching
 
 RESULT = pl.DataFrame(
@@ -83,7 +84,7 @@ def test_workbook_cells_are_text(tmp_path):
 
 
 def test_rows_past_a_sheets_end_go_to_the_next(tmp_path, monkeypatch, notes):
-    monkeypatch.setattr(writers, "_SHEET_ROWS", 2)
+    monkeypatch.setattr(tables, "_SHEET_ROWS", 2)
     write_table(BLOCKS, tmp_path / "out.xlsx")
     sheets = pl.read_excel(tmp_path / "out.xlsx", sheet_id=0).values()
     assert [sheet["source"].to_list() for sheet in sheets] == [["007", 'a,"b"'], ["Zoë"]]
@@ -143,7 +144,7 @@ def test_outputs_are_refused_before_the_work(tmp_path, saved):
         ("", "is a folder"),
     ]:
         with pytest.raises(lc.LinkcastError, match=cause):
-            check_output(tmp_path / name, [links, tmp_path / "absent.csv"], writers.TABLE_SUFFIXES)
+            check_output(tmp_path / name, [links, tmp_path / "absent.csv"], tables.TABLE_SUFFIXES)
     check_output(tmp_path / "out.csv", [links])
     assert not list(tmp_path.glob("*out*"))
 

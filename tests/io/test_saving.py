@@ -20,8 +20,8 @@ from toys import community
 import linkcast as lc
 from linkcast.api.predictor import Predictor
 from linkcast.evaluation.holdout import Holdout
-from linkcast.io import archive
 from linkcast.models import MODELS, model_class, registry
+from linkcast.storage import archive
 
 FORMAT_1 = Path(__file__).with_name("format-1.linkcast")
 

@@ -12,7 +12,7 @@ from linkcast.evaluation.contest import Contest
 from linkcast.evaluation.trial_file import arrays_of
 from linkcast.graph import Graph
 from linkcast.io import check_output, write_table, writing_to
-from linkcast.io.writers import TABLE_SUFFIXES
+from linkcast.io.write.tables import TABLE_SUFFIXES
 from linkcast.report import tables
 
 if TYPE_CHECKING:

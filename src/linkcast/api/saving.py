@@ -17,12 +17,12 @@ from linkcast.evaluation.holdout import Holdout
 from linkcast.evaluation.tuning import untuned
 from linkcast.graph import Graph
 from linkcast.io import check_output, limits, read
-from linkcast.io.archive import MANIFEST, Reader, Writer
 from linkcast.io.files import Where, open_file
 from linkcast.models import Model, resolve
 from linkcast.models.base import SECONDS_TO_BEST, spell
 from linkcast.models.neural.base import NeuralModel
 from linkcast.ranking.calibration import Calibration
+from linkcast.storage.archive import MANIFEST, Reader, Writer
 
 FORMAT = 1
 

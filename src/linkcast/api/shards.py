@@ -21,8 +21,8 @@ from linkcast.errors import LinkcastError, counted
 from linkcast.graph import Graph
 from linkcast.io import write_table
 from linkcast.io.files import Where, expanded
-from linkcast.io.numbers import as_text
-from linkcast.io.output import replacing
+from linkcast.io.tabular.numbers import as_text
+from linkcast.io.write.output import replacing
 from linkcast.kernels.pool import map_blocks
 from linkcast.models.base import SECONDS_TO_BEST, Model, State
 from linkcast.ranking.calibration import Calibration

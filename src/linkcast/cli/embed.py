@@ -20,7 +20,7 @@ def embed(
     """Write a vector per node, whose inner products rank links."""
     from linkcast.api.embeddings import require_embeddings
     from linkcast.io import check_output
-    from linkcast.io.writers import TABLE_SUFFIXES
+    from linkcast.io.write.tables import TABLE_SUFFIXES
     from linkcast.models import resolve
 
     check_output(out, flags.inputs, TABLE_SUFFIXES)

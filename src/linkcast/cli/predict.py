@@ -33,7 +33,7 @@ def predict(
     from linkcast.api.names import find_sources
     from linkcast.api.text_files import PAGE_SUFFIXES
     from linkcast.io import check_output, read_names
-    from linkcast.io.writers import LINK_SUFFIXES
+    from linkcast.io.write.tables import LINK_SUFFIXES
 
     check_output(out, [*flags.inputs, for_file], LINK_SUFFIXES)
     check_output(report, [*flags.inputs, for_file], PAGE_SUFFIXES)

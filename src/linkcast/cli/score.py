@@ -24,7 +24,7 @@ def score(
     import polars as pl
 
     from linkcast.io import check_output, read_pairs
-    from linkcast.io.writers import LINK_SUFFIXES
+    from linkcast.io.write.tables import LINK_SUFFIXES
 
     check_output(out, [*flags.inputs, pairs], LINK_SUFFIXES)
     check_shard_flags(shards, cluster, out)

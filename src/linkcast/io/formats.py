@@ -9,16 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from linkcast.errors import LinkcastError
-from linkcast.io import array_files, graph_files, matrices, networks, paper_lines
+from linkcast.io.bibliography import json_papers
+from linkcast.io.bibliography.tables import links_of_paper_table
 from linkcast.io.files import File, expanded, is_file, lines_of, open_file, parsing, streamed
-from linkcast.io.frames import array_of_tensor, is_a, table_of_columns, table_of_object
-from linkcast.io.header import with_header
+from linkcast.io.graphs import array_files, graph_files, matrices, networks
+from linkcast.io.graphs.matrix_tables import links_of_matrix_table
 from linkcast.io.links import Links, links_of_table
-from linkcast.io.matrix_tables import links_of_matrix_table
 from linkcast.io.options import Options
-from linkcast.io.paper_tables import links_of_paper_table
-from linkcast.io.table import Table
-from linkcast.io.tables import is_binary_table, table_of_file
+from linkcast.io.tabular.frames import array_of_tensor, is_a, table_of_columns, table_of_object
+from linkcast.io.tabular.header import with_header
+from linkcast.io.tabular.load import is_binary_table, table_of_file
+from linkcast.io.tabular.table import Table
 
 _OPENING_BYTES = 1 << 16
 _PAPER_OPENING_BYTES = 1 << 20
@@ -46,8 +47,8 @@ _FOREIGN = {
 
 def links_of(data: Any, options: Options) -> Links:
     if isinstance(data, str | os.PathLike) and _holds_paper_lines(path := expanded(data), options):
-        records = paper_lines.records_of_lines(str(data), lines_of(path))
-        return paper_lines.links_of_records(str(data), records, options)
+        records = json_papers.records_of_lines(str(data), lines_of(path))
+        return json_papers.links_of_records(str(data), records, options)
     if is_file(data):
         return _of_file(open_file(data, options.encoding), options)
     if is_a(data, "networkx", "Graph"):
@@ -72,7 +73,7 @@ def _holds_paper_lines(path: Path, options: Options) -> bool:
     if options.encoding or options.ends_given or not (os.path.isfile(path) and os.access(path, os.R_OK)):  # noqa: PTH113
         return False
     with streamed(path) as stream:
-        return paper_lines.holds_paper_lines(stream.read(_PAPER_OPENING_BYTES))
+        return json_papers.holds_paper_lines(stream.read(_PAPER_OPENING_BYTES))
 
 
 def _index_holds_ids(frame: Any) -> bool:
@@ -112,13 +113,13 @@ def _of_file(file: File, options: Options) -> Links:
 
 def _of_papers(file: File, options: Options) -> Links | None:
     opening = file.text[:_PAPER_OPENING_BYTES]
-    if paper_lines.holds_paper_lines(opening):
-        records = paper_lines.records_of_lines(file.label, io.BytesIO(file.text))
-        return paper_lines.links_of_records(file.label, records, options)
-    if paper_lines.holds_paper_list(opening):
+    if json_papers.holds_paper_lines(opening):
+        records = json_papers.records_of_lines(file.label, io.BytesIO(file.text))
+        return json_papers.links_of_records(file.label, records, options)
+    if json_papers.holds_paper_list(opening):
         with parsing(file.label, "JSON"):
             papers = json.loads(file.text)
-        return paper_lines.links_of_records(file.label, enumerate(papers, 1), options, "item")
+        return json_papers.links_of_records(file.label, enumerate(papers, 1), options, "item")
     return None
 
 

@@ -8,14 +8,14 @@ import polars as pl
 
 from linkcast.arrays import Floats
 from linkcast.graph import Clock
-from linkcast.io import columns, vocabulary
-from linkcast.io.bibliography import Bibliography
-from linkcast.io.delimited import trimmed
-from linkcast.io.numbers import as_text, read_weights
+from linkcast.io.bibliography.papers import Bibliography
 from linkcast.io.options import Options
-from linkcast.io.shapes import check_shape
-from linkcast.io.table import Table, all_match
-from linkcast.io.times import read_times
+from linkcast.io.tabular import columns, vocabulary
+from linkcast.io.tabular.delimited import trimmed
+from linkcast.io.tabular.numbers import as_text, read_weights
+from linkcast.io.tabular.shapes import check_shape
+from linkcast.io.tabular.table import Table, all_match
+from linkcast.io.tabular.times import read_times
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -8,12 +8,12 @@ import polars as pl
 
 from linkcast.errors import LinkcastError, counted
 from linkcast.graph.nodes import comparable
-from linkcast.io.array_files import load_matrix
 from linkcast.io.files import is_file, open_file
-from linkcast.io.frames import array_of_tensor, is_a
+from linkcast.io.graphs.array_files import load_matrix
 from linkcast.io.links import Links
 from linkcast.io.node_table import check_sides_apart
-from linkcast.io.table import shown
+from linkcast.io.tabular.frames import array_of_tensor, is_a
+from linkcast.io.tabular.table import shown
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

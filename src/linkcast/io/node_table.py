@@ -10,14 +10,14 @@ import polars as pl
 from linkcast.arrays import distinct
 from linkcast.errors import LinkcastError, counted
 from linkcast.graph.nodes import column_of, comparable, places_in
-from linkcast.io import columns, vocabulary
-from linkcast.io.frames import is_a
-from linkcast.io.header import with_header
 from linkcast.io.links import Links
-from linkcast.io.numbers import as_text, refuse_open_mark, to_numbers
 from linkcast.io.options import Options
-from linkcast.io.table import Table, all_match, blank, shown
-from linkcast.io.tables import read_table
+from linkcast.io.tabular import columns, vocabulary
+from linkcast.io.tabular.frames import is_a
+from linkcast.io.tabular.header import with_header
+from linkcast.io.tabular.load import read_table
+from linkcast.io.tabular.numbers import as_text, refuse_open_mark, to_numbers
+from linkcast.io.tabular.table import Table, all_match, blank, shown
 
 _LARGEST = float(np.finfo(np.float32).max)
 _SPREADSHEET_ERROR = r"^#[A-Z/0]+[!?]$"

@@ -9,14 +9,14 @@ import polars as pl
 from linkcast.errors import LinkcastError
 from linkcast.graph import Graph
 from linkcast.graph.nodes import column_of
-from linkcast.io import columns, vocabulary
 from linkcast.io.files import is_file, open_file
-from linkcast.io.frames import table_of_object
-from linkcast.io.header import with_header
 from linkcast.io.options import Options
-from linkcast.io.shapes import check_shape
-from linkcast.io.table import Table, shown
-from linkcast.io.tables import read_table, table_of_file
+from linkcast.io.tabular import columns, vocabulary
+from linkcast.io.tabular.frames import table_of_object
+from linkcast.io.tabular.header import with_header
+from linkcast.io.tabular.load import read_table, table_of_file
+from linkcast.io.tabular.shapes import check_shape
+from linkcast.io.tabular.table import Table, shown
 from linkcast.progress import note
 
 

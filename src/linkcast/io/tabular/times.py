@@ -6,10 +6,10 @@ import polars as pl
 from linkcast.arrays import Floats
 from linkcast.errors import LinkcastError, counted
 from linkcast.graph import Clock
-from linkcast.io import vocabulary
-from linkcast.io.numbers import as_text, to_numbers
 from linkcast.io.options import Options
-from linkcast.io.table import Table, blank, shown
+from linkcast.io.tabular import vocabulary
+from linkcast.io.tabular.numbers import as_text, to_numbers
+from linkcast.io.tabular.table import Table, blank, shown
 
 _DAY = 86_400
 _UNITS = {"unix": 1.0, "unix-ms": 1e3, "unix-us": 1e6, "unix-ns": 1e9}

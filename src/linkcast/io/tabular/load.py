@@ -9,13 +9,13 @@ import polars as pl
 
 from linkcast.errors import LinkcastError
 from linkcast.io import limits
-from linkcast.io.delimited import read_delimited
 from linkcast.io.files import File, is_file, open_file, parsing
-from linkcast.io.frames import table_of_frame, table_of_object
-from linkcast.io.json_tables import is_json, read_json
 from linkcast.io.options import Options
-from linkcast.io.table import Table, shown
-from linkcast.io.workbook import is_workbook, read_workbook
+from linkcast.io.tabular.delimited import read_delimited
+from linkcast.io.tabular.frames import table_of_frame, table_of_object
+from linkcast.io.tabular.json_tables import is_json, read_json
+from linkcast.io.tabular.table import Table, shown
+from linkcast.io.tabular.workbook import is_workbook, read_workbook
 
 _PARQUET = b"PAR1\x15"  # with the first byte of a page, since PAR1 is also a protein
 _ARROW = b"ARROW1\0"

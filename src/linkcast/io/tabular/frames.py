@@ -10,8 +10,8 @@ import polars as pl
 from linkcast.errors import LinkcastError
 from linkcast.graph.nodes import column_of
 from linkcast.io import limits
-from linkcast.io.table import Table
-from linkcast.io.vocabulary import named
+from linkcast.io.tabular.table import Table
+from linkcast.io.tabular.vocabulary import named
 
 _ONLY_COLUMNS = (
     "a dictionary must hold columns of one length, such as 'source' and 'target'. "

@@ -12,7 +12,7 @@ import polars as pl
 from linkcast.errors import LinkcastError
 from linkcast.io import limits
 from linkcast.io.options import Options
-from linkcast.io.table import NUMBER, Table, tidied
+from linkcast.io.tabular.table import NUMBER, Table, tidied
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 MARKS = ("#", "%", "//", "```")

@@ -12,11 +12,11 @@ from linkcast.arrays import Array, distinct, pack
 from linkcast.errors import LinkcastError
 from linkcast.io import limits
 from linkcast.io.files import File, parsing
-from linkcast.io.frames import array_of_tensor, is_a
 from linkcast.io.links import Links, links_of_table
 from linkcast.io.node_features import feature_matrix
 from linkcast.io.options import Options
-from linkcast.io.table import Table
+from linkcast.io.tabular.frames import array_of_tensor, is_a
+from linkcast.io.tabular.table import Table
 
 _WIDEST_PAIRS = 4
 """Two ends, a weight and a time."""

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from linkcast.errors import LinkcastError, did_you_mean
-from linkcast.io import limits, vocabulary
-from linkcast.io.delimited import MARKS, REMARK
-from linkcast.io.numbers import as_text
+from linkcast.io import limits
 from linkcast.io.options import Column, Options
-from linkcast.io.table import NUMBER, Table, all_match, shown
+from linkcast.io.tabular import vocabulary
+from linkcast.io.tabular.delimited import MARKS, REMARK
+from linkcast.io.tabular.numbers import as_text
+from linkcast.io.tabular.table import NUMBER, Table, all_match, shown
 
 _SAMPLE_ROWS = 2000
 _ROLES = ("source", "target", "time", "weight")

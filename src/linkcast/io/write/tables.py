@@ -11,9 +11,9 @@ import polars as pl
 
 from linkcast.errors import counted
 from linkcast.graph import Graph
-from linkcast.io.numbers import as_text
-from linkcast.io.output import replacing, suffix_of
-from linkcast.io.table import NUMBER
+from linkcast.io.tabular.numbers import as_text
+from linkcast.io.tabular.table import NUMBER
+from linkcast.io.write.output import replacing, suffix_of
 from linkcast.progress import note
 
 Frames = Iterable[pl.DataFrame]
@@ -49,7 +49,7 @@ def write_table(frames: Frames, path: Path | None, graph: Graph | None = None) -
         elif suffix == ".xlsx":
             _write_workbook(frames, file)
         elif suffix == ".graphml":
-            from linkcast.io.graphml import write_graphml
+            from linkcast.io.write.graphml import write_graphml
 
             write_graphml(frames, file, graph)
         else:

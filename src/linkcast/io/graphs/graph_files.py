@@ -7,11 +7,11 @@ from xml.parsers import expat
 
 from linkcast.graph.nodes import hashable
 from linkcast.io import limits
-from linkcast.io.delimited import split
 from linkcast.io.files import File, parsing
+from linkcast.io.graphs.networks import Edge, Record, both_ways, links_of_network
 from linkcast.io.links import Links
-from linkcast.io.networks import Edge, Record, both_ways, links_of_network
 from linkcast.io.options import Options
+from linkcast.io.tabular.delimited import split
 
 
 def _links(

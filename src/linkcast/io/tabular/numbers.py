@@ -4,7 +4,7 @@ import polars as pl
 
 from linkcast.arrays import Floats
 from linkcast.errors import LinkcastError, counted
-from linkcast.io.table import Table, blank
+from linkcast.io.tabular.table import Table, blank
 
 _GROUPED = {
     ".": r"^[-+]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d*)?(?:[eE][-+]?\d+)?$",

@@ -14,14 +14,14 @@ from linkcast.errors import LinkcastError, counted
 from linkcast.graph import Graph, Reading, build_graph
 from linkcast.graph.nodes import all_ascii, comparable, loosely
 from linkcast.graph.reduction import Reduction, without_absent
-from linkcast.io.bibliography import Bibliography
+from linkcast.io.bibliography.papers import Bibliography
 from linkcast.io.files import is_file
 from linkcast.io.formats import links_of
 from linkcast.io.links import Links
 from linkcast.io.node_features import with_features
 from linkcast.io.node_table import with_node_table
 from linkcast.io.options import Column, Options
-from linkcast.io.table import shown
+from linkcast.io.tabular.table import shown
 
 _GAPS = (
     "NULL",

@@ -7,13 +7,13 @@ import polars as pl
 
 from linkcast.arrays import Floats
 from linkcast.errors import LinkcastError
-from linkcast.io import vocabulary
-from linkcast.io.columns import SAY_WHICH
+from linkcast.io.graphs.matrices import links_of_matrix
 from linkcast.io.links import Links
-from linkcast.io.matrices import links_of_matrix
-from linkcast.io.numbers import as_text, to_numbers
 from linkcast.io.options import Options
-from linkcast.io.table import NUMBER, Table, all_match, blank
+from linkcast.io.tabular import vocabulary
+from linkcast.io.tabular.columns import SAY_WHICH
+from linkcast.io.tabular.numbers import as_text, to_numbers
+from linkcast.io.tabular.table import NUMBER, Table, all_match, blank
 
 _SAMPLE_ROWS = 200
 _MARKS = {"x": "1", "yes": "1", "true": "1", "no": "0", "false": "0"}

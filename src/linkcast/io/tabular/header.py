@@ -6,10 +6,10 @@ from typing import Literal
 
 import polars as pl
 
-from linkcast.io import vocabulary
-from linkcast.io.delimited import split, trimmed
 from linkcast.io.options import Options
-from linkcast.io.table import BLANKS, NUMBER, Table, all_match, blank, shown
+from linkcast.io.tabular import vocabulary
+from linkcast.io.tabular.delimited import split, trimmed
+from linkcast.io.tabular.table import BLANKS, NUMBER, Table, all_match, blank, shown
 
 Kind = Literal["links", "nodes"]
 

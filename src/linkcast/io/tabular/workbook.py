@@ -8,12 +8,12 @@ import polars as pl
 
 from linkcast.arrays import Mask
 from linkcast.errors import LinkcastError, did_you_mean
-from linkcast.io import vocabulary
-from linkcast.io.delimited import trimmed
 from linkcast.io.files import File, parsing
 from linkcast.io.options import Options
-from linkcast.io.table import Table, shown, tidied
-from linkcast.io.xlsx import check_extent, merged_ranges
+from linkcast.io.tabular import vocabulary
+from linkcast.io.tabular.delimited import trimmed
+from linkcast.io.tabular.table import Table, shown, tidied
+from linkcast.io.tabular.xlsx import check_extent, merged_ranges
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 

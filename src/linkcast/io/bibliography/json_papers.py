@@ -12,11 +12,12 @@ import polars as pl
 
 from linkcast.errors import LinkcastError
 from linkcast.graph import Clock
-from linkcast.io import limits, vocabulary
-from linkcast.io.bibliography import CROWDED, NO_AUTHORS, NO_YEAR, Bibliography
+from linkcast.io import limits
+from linkcast.io.bibliography.papers import CROWDED, NO_AUTHORS, NO_YEAR, Bibliography
 from linkcast.io.links import Links
 from linkcast.io.options import Options
-from linkcast.io.table import BLANKS, shown
+from linkcast.io.tabular import vocabulary
+from linkcast.io.tabular.table import BLANKS, shown
 
 _BATCH = 50_000
 _SAMPLED_LINES = 50

@@ -5,8 +5,8 @@ import re
 import polars as pl
 
 from linkcast.errors import LinkcastError
-from linkcast.io.columns import SAY_WHICH, Roles
-from linkcast.io.table import NUMBER, Table, all_match
+from linkcast.io.tabular.columns import SAY_WHICH, Roles
+from linkcast.io.tabular.table import NUMBER, Table, all_match
 
 _SAMPLE_ROWS = 2000
 

@@ -22,7 +22,7 @@ from scipy.sparse import csr_array, issparse
 from linkcast.arrays import Array
 from linkcast.graph.nodes import hashable, objects
 from linkcast.io.files import File, Where
-from linkcast.io.output import replacing
+from linkcast.io.write.output import replacing
 
 MANIFEST = "linkcast.json"
 CHECKSUM = "sha256.txt"

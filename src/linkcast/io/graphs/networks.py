@@ -9,13 +9,13 @@ import polars as pl
 
 from linkcast.arrays import Array, Mask
 from linkcast.errors import LinkcastError, did_you_mean
-from linkcast.io.frames import table_of_records
 from linkcast.io.links import Links, links_of_table
 from linkcast.io.node_features import feature_matrix
 from linkcast.io.node_table import attributes, sides_of
-from linkcast.io.numbers import as_text
 from linkcast.io.options import Options
-from linkcast.io.table import Table, all_match, shown
+from linkcast.io.tabular.frames import table_of_records
+from linkcast.io.tabular.numbers import as_text
+from linkcast.io.tabular.table import Table, all_match, shown
 
 Record = Mapping[str, Any]
 Edge = tuple[Any, Any, Record]

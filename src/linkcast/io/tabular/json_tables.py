@@ -9,9 +9,9 @@ import polars as pl
 
 from linkcast.errors import LinkcastError
 from linkcast.io.files import parsing
-from linkcast.io.frames import names_columns, table_of_columns, table_of_records, table_of_rows
-from linkcast.io.numbers import as_text
-from linkcast.io.table import Table, tidied
+from linkcast.io.tabular.frames import names_columns, table_of_columns, table_of_records, table_of_rows
+from linkcast.io.tabular.numbers import as_text
+from linkcast.io.tabular.table import Table, tidied
 
 _JSON = re.compile(
     rb'(?:\s*(?:#|//|```).*\n){0,20}\s*(?:\{\s*"[^"\n]*"\s*:'

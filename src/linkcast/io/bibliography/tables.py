@@ -6,14 +6,15 @@ from dataclasses import replace
 import polars as pl
 
 from linkcast.graph import Clock
-from linkcast.io import columns, limits, vocabulary
-from linkcast.io.bibliography import CROWDED, NO_AUTHORS, NO_YEAR, Bibliography
-from linkcast.io.header import with_header
+from linkcast.io import limits
+from linkcast.io.bibliography.papers import CROWDED, NO_AUTHORS, NO_YEAR, Bibliography
 from linkcast.io.links import Links
-from linkcast.io.numbers import as_text
 from linkcast.io.options import Options
-from linkcast.io.table import Table, all_match, blank
-from linkcast.io.times import read_times
+from linkcast.io.tabular import columns, vocabulary
+from linkcast.io.tabular.header import with_header
+from linkcast.io.tabular.numbers import as_text
+from linkcast.io.tabular.table import Table, all_match, blank
+from linkcast.io.tabular.times import read_times
 
 # In order of trust: where an export has full names and initials, full names part more people.
 _AUTHORS = ("authorfullnames", "authornames", "authors", "authorlist", "coauthors", "author")

@@ -1,0 +1,1 @@
+"""Bibliographies, whose links join the authors of each paper."""

@@ -1,0 +1,1 @@
+"""Inputs that list their nodes: graph files, matrices and other libraries' graphs."""

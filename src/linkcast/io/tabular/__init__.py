@@ -1,0 +1,1 @@
+"""Tables: their cells, their header, and what each column means."""
