@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from linkcast.graph import Graph as Graph
     from linkcast.graph import Pairs as Pairs
     from linkcast.graph import Split as Split
-    from linkcast.io import read as read
+    from linkcast.io.read import read as read
     from linkcast.kernels.pool import threads as threads
     from linkcast.models.neural.device import device as device
 

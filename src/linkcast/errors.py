@@ -1,12 +1,18 @@
 """The one error that users are meant to see, and the wording that its messages share."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 
 
 class LinkcastError(ValueError):
-    """Bad input or an impossible request. The message names the cause and the way out."""
+    """Bad input or an impossible request. The message names the cause and the way out.
+
+    A message of several lines is given as an argument for each.
+    """
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.args))
 
 
 def require_whole(setting: str, value: object, least: int) -> None:
@@ -30,3 +36,14 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 def counted(count: int, noun: str) -> str:
     """'1 link', '1,200 links'."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shown(value: object) -> str:
+    """A cell as messages quote it: escaped, and not too long."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listed(items: Sequence[str], most: int) -> str:
+    """'a, b and 3 more'."""
+    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")

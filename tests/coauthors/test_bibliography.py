@@ -12,7 +12,7 @@ import linkcast as lc
 from linkcast.graph import Split
 from linkcast.graph.split import between
 from linkcast.io import limits
-from linkcast.io.bibliography import json_papers
+from linkcast.io.bibliography import records
 
 PAPERS = [
     {"title": "Walks on the graph", "authors": ["Ana Lee", "Bo Roy", "Cy Wu"], "year": 2001},
@@ -23,8 +23,8 @@ PAPERS = [
 ]
 
 
-def lines(records):
-    return "".join(json.dumps(record) + "\n" for record in records)
+def lines(papers):
+    return "".join(json.dumps(record) + "\n" for record in papers)
 
 
 def read(text, **options):
@@ -121,7 +121,7 @@ def test_a_row_per_author_is_an_ordinary_table_of_links():
 
 
 def test_several_files_are_one_bibliography_in_any_batches(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(json_papers, "_BATCH", 2)
+    monkeypatch.setattr(records, "_BATCH", 2)
     (tmp_path / "a.json").write_text(lines(OBJECTS[:4]))
     (tmp_path / "b.json.gz").write_bytes(gzip.compress(lines(OBJECTS[4:]).encode()))
     assert described(lc.read(["a.json", "b.json.gz"])) == CLEAN

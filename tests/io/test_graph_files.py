@@ -96,9 +96,118 @@ def test_pajek_lists_matrices_and_two_modes(read, rows):
     assert (two.kind, rows(two)) == ("bipartite", [("Ana", "jam"), ("Ana", "tea")])
 
 
-def test_d3_links_may_point_at_places(read, rows):
-    text = '{"nodes": [{"name": "Ana"}, {"name": "Bo"}], "links": [{"source": 1, "target": 0}]}'
-    assert rows(read(text)) == [("Bo", "Ana")]
+@pytest.mark.parametrize(
+    ("nodes", "ends", "expected"),
+    [
+        ([{"name": "Ana"}, {"name": "Bo"}], (1, 0), ("Bo", "Ana")),
+        ([{"id": "Ana"}, {"id": "Bo"}], (1, 0), ("Bo", "Ana")),
+        ([{"id": "1"}, {"id": "0"}], (1, 0), ("0", "1")),
+        ([{"id": 1}, {"id": 2}, {"id": 3}], (1, 0), ("2", "1")),
+        ([{"name": "2"}, {"name": "7"}, {"name": "1"}], (1, 2), ("7", "1")),
+        ([{"id": 1}, {"id": 0}], (1, 0), ("1", "0")),
+        ([{"id": "1"}, {"id": "2"}], (1, 2), ("1", "2")),
+        ([{"id": "Ana"}, {"id": "Bo"}], ({"id": "Bo", "x": 1}, {"id": "Ana"}), ("Bo", "Ana")),
+        ([{"name": "Ana"}, {"name": "Ana"}, {"name": "Bo"}], (1, 0), ("Ana (1)", "Ana (0)")),
+        ([{"id": 5, "name": "Ana"}, {"id": 6, "name": "Bo"}], ("Bo", "Ana"), ("Bo", "Ana")),
+    ],
+)
+def test_d3_links_point_at_ids_or_at_places(read, rows, nodes, ends, expected):
+    graph = read(json.dumps({"nodes": nodes, "links": [{"source": ends[0], "target": ends[1]}]}))
+    assert (rows(graph), graph.size) == ([expected], len(nodes))
+
+
+def test_graphology_keeps_attributes_apart(read, rows):
+    nodes = [{"key": key, "attributes": {"team": "red"}} for key in "abc"]
+    edges = [{"key": "e", "source": "a", "target": "b", "attributes": {"weight": 3}}]
+    graph = read(json.dumps({"options": {"type": "directed"}, "nodes": nodes, "edges": edges}))
+    assert (graph.kind, graph.size, rows(graph)) == ("directed", 3, [("a", "b", 3)])
+
+
+@pytest.mark.parametrize(
+    "edge",
+    [
+        '><spells><spell start="2001" end="2002"/><spell start="2005"/></spells></edge>',
+        '><slices><slice start="2001"/><slice start="2005"/></slices></edge>',
+        '><spells><spell timestamp="2001"/><spell timestamp="2005"/></spells></edge>',
+        '><timestamps><timestamp value="2001"/><timestamp value="2005"/></timestamps></edge>',
+        ' timestamps="&lt;[2001.0, 2005.0]&gt;"/>',
+        ' intervals="&lt;[2001, 2002]; [2005, Infinity]&gt;"/>',
+        ' start="2001" end="2002"/><edge source="a" target="b" timestamp="2005"/>',
+    ],
+)
+def test_each_spell_of_a_gexf_edge_is_a_dated_row(read, rows, edge):
+    node = '<node id="a"><spells><spell start="1990"/></spells></node>'
+    text = (
+        f'<gexf><graph><nodes>{node}</nodes><edges><edge source="a" target="b"{edge}</edges></graph></gexf>'
+    )
+    assert rows(read(text)) == [("a", "b", 2001), ("a", "b", 2005)]
+
+
+def test_yed_labels_name_the_nodes_of_nested_graphs(read, rows):
+    def node(id, label, inner=""):
+        text = f"<y:NodeLabel>{label}<y:LabelModel/></y:NodeLabel><y:NodeLabel>x</y:NodeLabel>"
+        return f'<node id="{id}"><data key="d6">{text}</data>{inner}</node>'
+
+    inner = node("n1::n0", "Bo") + node("n1::n1", "Cy") + '<edge source="n1::n0" target="n1::n1"/>'
+    group = node("n1", "Team", f'<graph edgedefault="undirected">{inner}</graph>')
+    text = f'<graphml><graph edgedefault="directed">{node("n0", "Ana")}{group}'
+    graph = read(text + '<edge source="n0" target="n1::n0"/></graph></graphml>')
+    assert (graph.kind, rows(graph)) == ("directed", [("Ana", "Bo"), ("Bo", "Cy"), ("Cy", "Bo")])
+
+
+def test_pajek_projects_and_relations(read, rows):
+    text = (
+        "*Partition teams\n*Vertices 3\n1\n1\n2\n\n*Network people\n*Description 'x'\n*Vertices 3\n"
+        '*Arcs :1 "likes"\n1 2\n*Arcs\n1: 2 3\n2: 3 1\n*Vector ages\n*Vertices 3\n31\n45\n50\n'
+    )
+    graph = read(text)
+    assert rows(graph) == [("1", "2"), ("2", "3"), ("3", "1")]
+    assert [graph.relations[it] for it in graph.rows.relation] == ["likes", "likes", "2"]
+
+
+def test_a_mirrored_matrix_has_no_direction_whatever_it_declares(tmp_path, read, rows):
+    ring = nx.to_scipy_sparse_array(nx.cycle_graph(150))
+    scipy_io.mmwrite(tmp_path / "m.mtx", ring, symmetry="general")
+    graph = lc.read(tmp_path / "m.mtx")
+    assert (graph.kind, len(graph.rows)) == ("undirected", 150)
+    assert lc.read(tmp_path / "m.mtx", directed=True).link_count == 300
+    pajek = read("*Vertices 3\n*Matrix\n0 2 0\n2 0 1\n0 1 0\n")
+    assert (pajek.kind, rows(pajek)) == ("undirected", [("1", "2", 2), ("2", "3", 1)])
+
+
+@pytest.mark.parametrize("gap", ["", "NA", "NaN", "-"])
+def test_gaps_in_a_matrix_are_no_links(read, rows, gap):
+    square = ",a,b,c\na,_,2,_\nb,2,_,1\nc,_,1,_\n".replace("_", gap)
+    assert rows(read(square)) == [("a", "b", 2), ("b", "c", 1)]
+    ratings = ",tea,jam\nAna,4,_\nBo,_,2\nCy,5,3\n".replace("_", gap)
+    expected = [("Ana", "tea", 4), ("Bo", "jam", 2), ("Cy", "jam", 3), ("Cy", "tea", 5)]
+    assert rows(read(ratings)) == rows(read("guest" + ratings, bipartite=True)) == expected
+    with pytest.raises(lc.LinkcastError, match="--bipartite"):
+        read("guest" + ratings)
+
+
+@pytest.mark.parametrize("delimiter", [" ", ",", "\t"])
+def test_networkx_edge_lists_keep_their_attributes(tmp_path, rows, delimiter):
+    graph = nx.Graph()
+    graph.add_edge("a", "b", note="x, y: {z}", weight=np.float64(2.5), when="2021-01-31")
+    graph.add_edge("b", "c", weight=1e-3, when="2021-02-01")
+    nx.write_edgelist(graph, tmp_path / "edges", delimiter=delimiter)
+    assert rows(lc.read(tmp_path / "edges")) == [("a", "b", 2.5, 1612051200), ("b", "c", 1e-3, 1612137600)]
+
+
+def test_a_networkx_edge_list_of_names_with_spaces_is_refused(read):
+    with pytest.raises(lc.LinkcastError, match=r"row 2: .* another delimiter"):
+        read("Ana Bo {}\nAna Lima Bo {}\n")
+
+
+@pytest.mark.parametrize("name", ["net.sif", "net.txt"])
+@pytest.mark.parametrize("mark", [" ", "\t"])
+def test_sif_lines_have_any_number_of_targets(saved, rows, name, mark):
+    many = [f"t{number}" for number in range(40)]
+    lines = [["a", "pp", "b", "c"], ["alone"], *[["b", "pd", "c"]] * 9000, ["c", "pp", *many]]
+    graph = lc.read(saved("".join(mark.join(line) + "\n" for line in lines), name))
+    assert set(rows(graph)) == {("a", "b"), ("a", "c"), ("b", "c"), *(("c", it) for it in many)}
+    assert (graph.size, graph.relations) == (44, ("pd", "pp"))
 
 
 def test_matrix_market(tmp_path, read, rows):

@@ -8,6 +8,7 @@ from scipy import sparse
 
 import linkcast as lc
 from linkcast.io import read_names, read_pairs
+from linkcast.storage.archive import Writer
 
 LINKS = "source,target\nAna,Bo\nBo,Cy\n"
 
@@ -134,6 +135,33 @@ def test_pairs_use_the_columns_that_the_graph_did(read, saved):
     graph = read("who,whom\nAna,Bo\n", source="who", target="whom")
     ends = read_pairs(saved("why,whom,who\nx,Bo,Cy\n", "pairs.csv"), graph)
     assert [end.to_list() for end in ends] == [["Cy"], ["Bo"]]
+
+
+def test_a_model_of_the_first_release_knows_its_columns_too(read, tmp_path, monkeypatch):
+    graph = read("who,whom\nAna,Bo\n", source="who", target="whom")
+    encode = Writer.encode
+
+    def as_first_released(writer, value):
+        encoded = encode(writer, value)
+        return {key: encoded[key] for key in ("skipped", "decisions")} if value is graph.reading else encoded
+
+    monkeypatch.setattr(Writer, "encode", as_first_released)
+    lc.fit(graph, "jaccard").save(tmp_path / "m.linkcast")
+    assert lc.load(tmp_path / "m.linkcast").graph.reading.end_columns == ("who", "whom")
+
+
+def test_pairs_are_found_among_other_columns_by_their_nodes(read, saved):
+    ends = read_pairs(
+        saved("note,one,why,other,n\nfirst,Ana,x,Cy,5\nnext,Bo,y,Ana,7\n", "pairs.csv"), read(LINKS)
+    )
+    assert list(zip(*ends, strict=True)) == [("Ana", "Cy"), ("Bo", "Ana")]
+
+
+def test_labelled_pairs_are_all_scored_but_are_no_test_links(read, saved):
+    path = saved("source,target,label\nAna,Cy,1\nBo,Di,0\n", "pairs.csv")
+    assert len(read_pairs(path, read(LINKS))[0]) == 2
+    with pytest.raises(lc.LinkcastError, match=r"row 3: '0' in 'label'.*--negatives"):
+        lc.compare(read(LINKS), "jaccard", test=path)
 
 
 def test_a_first_pair_of_strangers_is_a_pair(read, saved):

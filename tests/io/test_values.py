@@ -124,3 +124,80 @@ def test_a_comma_that_could_be_either_is_asked_about(column):
 def test_bad_weights(column, cell):
     with pytest.raises(lc.LinkcastError, match=r"row 3: .* --weight none"):
         column("weight", ["1", cell])
+
+
+@pytest.mark.parametrize(
+    ("cells", "known"),
+    [
+        (["2021-01-31", "9999-12-31", "2021-02-01"], DAYS),
+        (["2021-01-31", "9999-12-31 23:59:59", "2021-02-01"], DAYS),
+        (["31/01/2021", "31/12/9999", "01/02/2021"], DAYS),
+        (["2021-01-31", "0000-00-00", "2021-02-01"], DAYS),
+        (["2021-01-31", "0001-01-01T00:00:00", "2021-02-01"], DAYS),
+        (["2021-01-31", "1900-01-01", "2021-02-01"], DAYS),
+        (["2021-01-31", "1970-01-01 01:00:00", "2021-02-01"], DAYS),
+        (["2021-01-31", "4712-12-31", "2021-02-01"], DAYS),
+        (["20210131", "99991231", "20210201"], DAYS),
+        (["44227", "2958465", "44228"], DAYS),
+        (["1612051200", "0", "1612137600"], DAYS),
+        (["1612051200", "253402214400", "1612137600"], DAYS),
+        (["2001", "9999", "2002"], [2001, 2002]),
+        (["2001", "", "2002"], [2001, 2002]),
+    ],
+)
+def test_a_placeholder_is_no_date(column, cells, known):
+    rows = column("date", cells).rows
+    assert (rows.time[::2].tolist(), rows.undated.tolist()) == (known, [False, True, False])
+
+
+def test_placeholders_in_frames_and_real_dates_that_look_like_them(column):
+    days = [date(2021, 1, 31), date(9999, 12, 31), date(2021, 2, 1)]
+    assert lc.read(pl.DataFrame({"from": 1, "to": 2, "date": days})).rows.time.max() == DAYS[1]
+    assert column("date", ["1970-01-01", "1980-01-01", "1990-01-01"]).rows.undated is None
+    assert column("time", [0, 9999, 5]).rows.time.tolist() == [0, 9999, 5]
+
+
+def test_rows_without_a_date_are_links_but_belong_to_no_past(read):
+    text = "from,to,year\na,b,2001\nx,y,\nb,c,2002\nc,d,2003\n"
+
+    def past_and_future(graph):
+        split = lc.Split.at_time(graph, 2003)
+        return graph.link_count, split.observed.link_count, len(split.hidden_keys)
+
+    assert past_and_future(read(text)) == (4, 2, 1)
+    assert past_and_future(read(text, undated="earliest")) == (4, 3, 1)
+    assert past_and_future(read(text, undated="skip")) == (3, 2, 1)
+    with pytest.raises(lc.LinkcastError, match=r"row 3: this is one of 21 rows without a time.*--undated"):
+        read(text + "x,z,NA\n" * 20)
+
+
+def test_undated_rows_and_types_are_saved_with_a_model(read, tmp_path):
+    lc.fit(read("head,relation,tail,year\na,p,b,2001\nb,q,c,\n"), "jaccard").save(tmp_path / "m.linkcast")
+    graph = lc.load(tmp_path / "m.linkcast").graph
+    assert (graph.rows.undated.tolist(), graph.rows.relation.tolist()) == ([False, True], [0, 1])
+    assert (graph.relations, graph.reading.end_columns) == (("p", "q"), ("head", "tail"))
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("InvoiceDate", ["31/01/2021", "01/02/2021"]),
+        ("Kaufdatum", ["31.01.2021", "01.02.2021"]),
+        ("when", ["Jan 31, 2021", "Feb 1, 2021"]),
+        ("event_time", ["1612051200", "1612137600"]),
+        ("OrderDate", ["20210131", "20210201"]),
+    ],
+)
+def test_the_only_column_of_dates_is_the_time(column, name, cells):
+    assert column(name, cells).rows.time.tolist() == DAYS
+    assert not column(name, cells, time=False).dated
+
+
+def test_other_columns_are_not_taken_for_the_time(column, read):
+    assert not column("account", ["1612051200", "1612137600"]).dated
+    assert not column("response_time", ["120", "95"]).dated
+    assert not column("code", ["12-345", "14-991"]).dated
+    graph = read("from,to,ordered,shipped\na,b,2021-01-31,2021-02-01\n")
+    assert not graph.dated
+    assert "several columns hold them: 'ordered', 'shipped' (--time" in graph.reading.decisions[-1]
+    assert read("a,b,2021-01-31\nb,c,2021-02-01\n").rows.time.tolist() == DAYS

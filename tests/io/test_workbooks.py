@@ -36,3 +36,53 @@ def test_a_merged_cell_counts_in_each_of_its_rows(tmp_path, rows):
     graph = lc.read(path)
     assert rows(graph) == [("Ana", "Bo"), ("Ana", "Cy"), ("Ana", "Di"), ("Bo", "Cy")]
     assert graph.reading.skipped["rows that lack an end"] == 1
+
+
+def workbook(path, **sheets):
+    with xlsxwriter.Workbook(path) as book:
+        for name, cells in sheets.items():
+            sheet = book.add_worksheet(name)
+            for place, row in enumerate(cells):
+                sheet.write_row(place, 0, row)
+    return path
+
+
+def test_sheets_that_share_a_header_are_joined(tmp_path, rows):
+    path = workbook(
+        tmp_path / "years.xlsx",
+        first=[["Contacts"], ["From", "To", "Weight"], ["Ana", "Bo", 1]],
+        people=[["Name", "Age"], ["Ana", 31]],
+        second=[[None, "from", "to", "weight"], [None, "Bo", "Cy", 2], [None, "Cy", "Di", "many"]],
+    )
+    assert rows(lc.read(path, weight=False)) == [("Ana", "Bo"), ("Bo", "Cy"), ("Cy", "Di")]
+    assert rows(lc.read(path, sheet="first")) == [("Ana", "Bo", 1)]
+    with pytest.raises(lc.LinkcastError, match="sheet 'second', row 3: 'many'"):
+        lc.read(path)
+
+
+def test_nodexl_has_its_header_in_the_second_row(tmp_path, rows):
+    edges = [
+        [None, None, "Visual Properties", None, "Other Columns"],
+        ["Vertex 1", "Vertex 2", "Color", "Visibility", "Relationship", "Edge Weight"],
+        ["ana", "bo", "red", None, "Mentions", 3],
+        ["bo", "cy", None, None, "Replies to", 1],
+    ]
+    graph = lc.read(workbook(tmp_path / "n.xlsx", Vertices=[["Vertex", "Color"], ["ana"]], Edges=edges))
+    assert (rows(graph), graph.relations) == ([("ana", "bo", 3), ("bo", "cy", 1)], ("Mentions", "Replies to"))
+
+
+def test_numbers_keep_every_digit(tmp_path):
+    weights = [1e-12, -2.5e-10, 0.1234567890123, 1e20, 0]
+    cells = [["source", "target", "weight"], *(["007", number, it] for number, it in enumerate(weights))]
+    graph = lc.read(workbook(tmp_path / "w.xlsx", links=cells))
+    assert (graph.rows.weight.tolist(), list(graph.nodes.names)) == (weights, [*"01234", "007"])
+
+
+def test_a_long_id_is_sound_as_text_and_refused_as_a_number(tmp_path):
+    long = 1234567890123456789
+    assert (
+        str(long)
+        in lc.read(workbook(tmp_path / "a.xlsx", links=[["from", "to"], [str(long), 2]])).nodes.names
+    )
+    with pytest.raises(lc.LinkcastError, match=r"row 2: .* has rounded"):
+        lc.read(workbook(tmp_path / "b.xlsx", links=[["from", "to"], [long, 2]]))

@@ -75,7 +75,15 @@ def compare(
     graph = read(graph)
     entrants = named(models, graph)
     if split is None:
-        how = (since, split_at, until, at_random, keep_connected, test_share, _ends(test, graph))
+        how = (
+            since,
+            split_at,
+            until,
+            at_random,
+            keep_connected,
+            test_share,
+            _ends(test, graph, are_links=True),
+        )
         hiding = Hiding(*how, Reduction(min_degree, cohort))
         name = protocol or ("ranking" if negatives is None else "sampled")
         rules = Protocol(name, hiding, _ends(negatives, graph), labels, sample)
@@ -128,10 +136,10 @@ def _with_sets_spelt_out(models: Iterable[Any]) -> Iterator[tuple[str | None, An
         )
 
 
-def _ends(pairs: Any, graph: Graph) -> Ends | None:
+def _ends(pairs: Any, graph: Graph, are_links: bool = False) -> Ends | None:
     if pairs is None:
         return None
-    source, target = read_pairs(pairs, graph)
+    source, target = read_pairs(pairs, graph, are_links=are_links)
     return graph.nodes.find(source, "source"), graph.nodes.find(target, "target")
 
 

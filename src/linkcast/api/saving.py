@@ -1,5 +1,6 @@
 """A fitted model as one file, with its graph and its back-test. docs/model-files.md gives the format."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
@@ -76,6 +77,7 @@ def load(path: Where, graph: Any = None) -> Predictor:
         )
     with _refusing(file.label):
         reader.verify()
+        _add_end_columns(reader.manifest["graph"].get("reading", {}))
         saved: _Saved = reader.decode(_Saved, reader.manifest)
         _check(saved)
         model = resolve(saved.model)
@@ -87,6 +89,13 @@ def load(path: Where, graph: Any = None) -> Predictor:
             scorer = model.scorer(saved.graph, saved.state)
             return Predictor(model, scorer, saved.seed, saved.holdout, (saved.backtest, saved.calibration))
     return _applied(saved, model, graph, file.label)
+
+
+def _add_end_columns(reading: dict[str, Any]) -> None:
+    """Release 0.1.0 stored the names of the ends' columns only within a sentence."""
+    sentence = re.compile(r"Links join '([^'\\]+)' and '([^'\\]+)' \(--source, --target\)\.")
+    found = next(filter(None, map(sentence.fullmatch, reading.get("decisions", []))), None)
+    reading.setdefault("end_columns", list(found.groups()) if found else [])
 
 
 def _applied(saved: _Saved, model: Model, data: Any, label: str) -> Predictor:
@@ -169,7 +178,9 @@ def _check(saved: _Saved) -> None:
     _require(saved.seed >= 0, "its seed")
     _require(_shaped(len(nodes), nodes.listed, sides, nodes.own_ids), "the nodes' shapes")
     _require(nodes.table is None or nodes.table.height == len(nodes), "the node table's shape")
-    _require(_shaped(rows.source.size, rows.source, rows.target, rows.weight, rows.time), "the links' shapes")
+    _require(_shaped(rows.source.size, *vars(rows).values()), "the links' shapes")
+    if rows.relation is not None:
+        _require(((rows.relation >= 0) & (rows.relation < len(graph.relations))).all(), "the links' types")
     _require(
         all(((end >= 0) & (end < len(nodes))).all() for end in (rows.source, rows.target)), "the links' ends"
     )

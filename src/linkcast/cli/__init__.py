@@ -66,7 +66,8 @@ def main() -> None:
         with watching(TerminalWatcher()):
             app(prog_name="linkcast")
     except LinkcastError as error:
-        say(f"Error: {error}", "red")
+        for number, line in enumerate(error.args):  # a line break within a line is a user's, and is escaped
+            say(line if number else f"Error: {line}", "red")
         sys.exit(2)
     except OSError as error:  # such as a full disk behind standard output
         say(f"Error: {error}. The result is incomplete.", "red")

@@ -30,14 +30,22 @@ class GraphFlags:
         list[str],
         Argument(
             metavar="GRAPH",
-            help="Tables of links, bibliographies, a graph file, a saved .linkcast model, "
-            "- for standard input, or one of the data sets cora, citeseer and pubmed.",
+            help="Tables of links, bibliographies, a graph file, a folder of Parquet parts, a saved "
+            ".linkcast model, - for standard input, or one of the data sets cora, citeseer and pubmed.",
         ),
     ]
     source: Annotated[str | None, _column("each link's first end")] = None
     target: Annotated[str | None, _column("each link's second end")] = None
     time: Annotated[str | None, _column("dates", ", or 'none'")] = None
     weight: Annotated[str | None, _column("weights", ", or 'none'")] = None
+    relation_column: Annotated[str | None, _column("each link's type", ", or 'none'")] = None
+    link_if: Annotated[
+        str | None,
+        _flag(
+            help="Keep only the rows where this column is positive or true; 'none' keeps all.",
+            metavar="COLUMN",
+        ),
+    ] = None
     directed: Annotated[
         bool | None, _flag("--directed/--undirected", help="Whether links lead from source to target.")
     ] = None
@@ -53,6 +61,18 @@ class GraphFlags:
     separator: Annotated[str | None, _flag(help="What parts the cells: a character, 'tab' or 'space'.")] = (
         None
     )
+    list_separator: Annotated[
+        str | None,
+        _flag(help="What parts several targets or authors in one cell, or 'none'.", metavar="MARK"),
+    ] = None
+    na_values: Annotated[
+        str | None,
+        _flag(help="The words for a missing end, with commas between, or 'none'.", metavar="WORDS"),
+    ] = None
+    undated: Annotated[
+        str | None,
+        _flag(help="Rows without a date: 'skip' them, or give them the 'earliest' date.", metavar="HOW"),
+    ] = None
     decimal: Annotated[str | None, _flag(help="The decimal mark: '.' or ','.")] = None
     encoding: Annotated[str | None, _flag(help="The text's encoding, such as cp1252.")] = None
     sheet: Annotated[str | None, _flag(help="A workbook's sheet: its name, or its position from 1.")] = None

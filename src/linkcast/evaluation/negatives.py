@@ -15,7 +15,7 @@ from linkcast.arrays import (
 )
 from linkcast.errors import LinkcastError, counted
 from linkcast.features.attributes import attribute_matrix
-from linkcast.graph import Graph, Pairs, Rows, Scored
+from linkcast.graph import Graph, Pairs, Scored
 from linkcast.kernels.pool import cut, map_blocks
 from linkcast.models import resolve
 from linkcast.models.base import top_of
@@ -57,7 +57,7 @@ def reversed_graph(graph: Graph) -> Graph:
     """Every link turned round, so that what holds for sources can be asked of targets."""
     rows, sides = graph.rows, graph.nodes.on_target_side
     nodes = graph.nodes if sides is None else replace(graph.nodes, on_target_side=~sides)
-    return replace(graph, nodes=nodes, rows=Rows(rows.target, rows.source, rows.weight, rows.time))
+    return replace(graph, nodes=nodes, rows=replace(rows, source=rows.target, target=rows.source))
 
 
 def hard_non_links(

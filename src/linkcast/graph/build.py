@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from linkcast.arrays import Floats, Ids, as_ids, csr_of, distinct, pack, run_starts
+from linkcast.arrays import Floats, Ids, Mask, as_ids, csr_of, distinct, pack, run_starts
 from linkcast.errors import LinkcastError
 from linkcast.graph.clock import Clock
 from linkcast.graph.graph import Graph, Reading, Rows
@@ -24,6 +24,8 @@ def build_graph(
     weight: Floats | None = None,
     time: Floats | None = None,
     clock: Clock = Clock.STEPS,
+    undated: Mask | None = None,
+    relation: pl.Series | None = None,
     directed: bool = False,
     bipartite: bool = False,
     nodes: pl.DataFrame | None = None,
@@ -52,8 +54,9 @@ def build_graph(
     else:
         (names, (sources, targets, node_of_row)), sides = _numbered(source, target, listed), None
     everyone = Nodes(names, np.zeros(len(names), bool), sides, own_ids=_own_ids(names, given, own))
+    relations, (types,) = (pl.Series(), [None]) if relation is None else _numbered(relation)
     if papers is None:
-        rows = Rows(sources, targets, weight, time)
+        rows = Rows(sources, targets, weight, time, undated, types)
     else:
         papers = _written_by(papers, sources)
         rows = Rows(*papers.pairs(), time=None if time is None else papers.per_row(papers.time))
@@ -68,7 +71,7 @@ def build_graph(
         reading = replace(reading, skipped={**reading.skipped, "self-loops": int(loops.sum())})
     if nodes is not None:
         everyone = _with_attributes(everyone, node_of_row, nodes[:, 1:], features)
-    return Graph(everyone, rows, directed, None if time is None else clock, reading, papers)
+    return Graph(everyone, rows, directed, None if time is None else clock, reading, papers, tuple(relations))
 
 
 def _written_by(papers: Papers, authors: Ids) -> Papers:

@@ -1,7 +1,7 @@
 """The graph: the only owner of links, their evidence, and what a legal pair is."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -39,13 +39,17 @@ class Rows:
     target: Ids
     weight: Floats | None = None
     time: Floats | None = None
+    undated: Mask | None = None
+    """Rows whose time is unknown. They have the earliest one, and belong to neither side of a cut in time."""
+    relation: Ids | None = None
+    """Each row's type of link, as a place in `Graph.relations`."""
 
     def __len__(self) -> int:
         return len(self.source)
 
     def __getitem__(self, keep: Array) -> "Rows":
-        weight, time = (None if column is None else column[keep] for column in (self.weight, self.time))
-        return Rows(self.source[keep], self.target[keep], weight, time)
+        columns = (getattr(self, it.name) for it in fields(self))
+        return Rows(*(None if column is None else column[keep] for column in columns))  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,9 @@ class Reading:
     skipped: Mapping[str, int] = field(default_factory=dict)
     """Rows that gave no link, counted by cause."""
     decisions: tuple[str, ...] = ()
-    """What the reader took the layout to be, a sentence each."""
+    """What the reader took the layout to be, a sentence each. They are for people alone."""
+    end_columns: tuple[str, ...] = ()
+    """The names of the source's and the target's column, if the input was a table with a header."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -73,6 +79,8 @@ class Graph:
     reading: Reading = field(default_factory=Reading)
     papers: Papers | None = None
     """Set where the rows are the co-authorships of a dated bibliography, or of a span of its time."""
+    relations: tuple[str, ...] = ()
+    """The names of the types of link, if the input gave any."""
 
     def __post_init__(self) -> None:
         # However a graph comes by fewer rows, its papers then tell nothing that those do not.

@@ -68,7 +68,9 @@ class Split:
         time = times_of(graph)
         # A node table has no dates, so it would betray who is yet to come.
         nodes = replace(graph.nodes, listed=np.zeros(graph.size, bool))
-        observed = replace(graph, nodes=nodes, rows=graph.rows[time < cut], reading=Reading())
+        # A row without a date may be from any time, so it is not known to lie in the past.
+        past = time < cut if graph.rows.undated is None else (time < cut) & ~graph.rows.undated
+        observed = replace(graph, nodes=nodes, rows=graph.rows[past], reading=Reading())
         later = graph.rows[(time >= cut) & (time <= until)]
         keys = distinct(graph.keys_of(later.source, later.target))
         known = _among(keys, observed.link_keys)
@@ -88,9 +90,10 @@ def time_at(graph: Graph, share: float) -> float | None:
     """
     if graph.rows.time is None:
         return None
-    times, counts = np.unique(graph.rows.time, return_counts=True)
+    time, undated = graph.rows.time, graph.rows.undated
+    times, counts = np.unique(time if undated is None else time[~undated], return_counts=True)
     before = np.cumsum(counts)[:-1]
-    return float(times[1 + np.argmin(np.abs(before - share * len(graph.rows)))]) if len(before) else None
+    return float(times[1 + np.argmin(np.abs(before - share * counts.sum()))]) if len(before) else None
 
 
 def _among(keys: Offsets, ordered: Offsets) -> Mask:

@@ -1,4 +1,4 @@
-"""A path or a stream becomes bytes, unpacked; bytes become UTF-8."""
+"""A path or a stream becomes bytes, unpacked."""
 
 import bz2
 import gzip
@@ -18,18 +18,11 @@ from typing import IO, Any
 import polars as pl
 
 from linkcast.errors import LinkcastError, did_you_mean
-from linkcast.io import limits
+from linkcast.io import decoding, limits
 
 Where = str | os.PathLike[str]
 
 _UNPACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, rb"\xfd7zXZ\0": lzma.open}
-_ASCII_SAMPLE = 4096
-# What today's systems save tables in. Rarer encodings would only add wrong guesses; --encoding takes any.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "mac-roman", "koi8-r"),
-    *("gb18030", "big5hkscs", "cp932", "euc-jp", "cp949"),
-)
 
 
 @dataclass(frozen=True)
@@ -40,35 +33,18 @@ class File:
     given_encoding: str | None = None
 
     @cached_property
-    def encoding(self) -> str | None:
-        """As given, or as detected; None if this is not text."""
-        import chardet
+    def _decoded(self) -> tuple[bytes, str]:
+        return decoding.decode(self.label, self.data, self.given_encoding)
 
-        if self.given_encoding:
-            return self.given_encoding
-        # An accent may first come on the last row; plain ASCII has no more to tell than its start does.
-        reach = _ASCII_SAMPLE if self.data.isascii() else len(self.data)
-        return chardet.detect(self.data, max_bytes=reach, include_encodings=_ENCODINGS)["encoding"]
-
-    @cached_property
+    @property
     def text(self) -> bytes:
         """The contents in UTF-8, with Unix line ends."""
-        if self.encoding is None:
-            raise LinkcastError(
-                f"{self.label} is not text, nor a format linkcast reads. Save it as CSV or give --encoding."
-            )
-        try:
-            as_is = self.encoding == "ascii" and not self.given_encoding
-            text = self.data if as_is else _unmarked(self.data.decode(self.encoding)).encode()
-        except LookupError:
-            raise LinkcastError(
-                f"There is no encoding {self.encoding!r}. --encoding takes one such as utf-8 or cp1252."
-            ) from None
-        except ValueError as error:
-            raise LinkcastError(
-                f"{self.label} is not {self.encoding} text ({error}). Give --encoding."
-            ) from None
-        return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+        return self._decoded[0]
+
+    @property
+    def encoding(self) -> str:
+        """As given, as the file declares it, or as detected."""
+        return self._decoded[1]
 
     @cached_property
     def members(self) -> list[str]:
@@ -81,11 +57,6 @@ class File:
         return [it.filename for it in entries if it.filename[-1:] != "/" and "__MACOSX" not in it.filename]
 
 
-def _unmarked(text: str) -> str:
-    """Without byte-order marks, of which files that were joined end to end have one each."""
-    return text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
-
-
 def is_file(data: object) -> bool:
     return isinstance(data, str | os.PathLike | io.IOBase)
 
@@ -93,6 +64,13 @@ def is_file(data: object) -> bool:
 def expanded(where: Where) -> Path:
     """With the home folder for '~'. `Path.expanduser` would raise on a name such as '~links.csv'."""
     return Path(os.path.expanduser(where))  # noqa: PTH111
+
+
+def folder_of(data: object) -> Path | None:
+    """The folder that `data` names, if it names one."""
+    if isinstance(data, str | os.PathLike) and str(data) and os.path.isdir(expanded(data)):  # noqa: PTH112
+        return expanded(data)
+    return None
 
 
 def open_file(where: Where | IO[Any], encoding: str | None = None) -> File:

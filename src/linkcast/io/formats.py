@@ -1,7 +1,5 @@
 """Which reader an input goes to. A file is known by its contents, since extensions often mislead."""
 
-import io
-import json
 import os
 import re
 from collections.abc import Callable, Mapping
@@ -9,26 +7,44 @@ from pathlib import Path
 from typing import Any
 
 from linkcast.errors import LinkcastError
-from linkcast.io.bibliography import json_papers
+from linkcast.io.bibliography import bibtex, json_papers, tagged
 from linkcast.io.bibliography.tables import links_of_paper_table
-from linkcast.io.files import File, expanded, is_file, lines_of, open_file, parsing, streamed
-from linkcast.io.graphs import array_files, graph_files, matrices, networks
+from linkcast.io.decoding import accented_words
+from linkcast.io.files import File, expanded, folder_of, is_file, lines_of, open_file, streamed
+from linkcast.io.graphs import (
+    array_files,
+    edge_lists,
+    geometric,
+    gml,
+    matrices,
+    matrix_market,
+    networks,
+    node_link,
+    pajek,
+    xml_graphs,
+)
 from linkcast.io.graphs.matrix_tables import links_of_matrix_table
-from linkcast.io.links import Links, links_of_table
+from linkcast.io.links import Links
 from linkcast.io.options import Options
+from linkcast.io.tabular.columnar import read_parts
 from linkcast.io.tabular.frames import array_of_tensor, is_a, table_of_columns, table_of_object
-from linkcast.io.tabular.header import with_header
+from linkcast.io.tabular.header import with_profile
+from linkcast.io.tabular.links import links_of_table
 from linkcast.io.tabular.load import is_binary_table, table_of_file
 from linkcast.io.tabular.table import Table
 
 _OPENING_BYTES = 1 << 16
-_PAPER_OPENING_BYTES = 1 << 20
 _READERS: dict[bytes, Callable[[File, Options], Links]] = {
-    rb"\s*%%?MatrixMarket\s": matrices.read_matrix_market,
-    rb"\s*<(?:\?xml|!--|!doctype|graphml|gexf|html)": graph_files.read_xml,
-    rb"(?:\s*%.*\n)*+\s*(?:\*network.*\n(?:\s*%.*\n)*+\s*)?\*vertices\s": graph_files.read_pajek,
-    rb"(?:\s*(?:#|Creator\s|Version\s).*\n)*+\s*graph\s*\[": graph_files.read_gml,
-    rb'(?s)\s*\{(?=.*?"(?:nodes|links|edges)"\s*:\s*\[)': graph_files.read_node_link,
+    rb"\s*%%?MatrixMarket\s": matrix_market.read,
+    rb"\s*<(?:\?xml|!--|!doctype|graphml|gexf|html)": xml_graphs.read,
+    rb"(?:\s*[%*](?!vertices).*\n)*+\s*\*vertices\s": pajek.read,
+    rb"(?:\s*(?:#|Creator\s|Version\s).*\n)*+\s*graph\s*\[": gml.read,
+    rb'(?s)\s*\{(?=.*?"(?:nodes|links|edges)"\s*:\s*\[)': node_link.read,
+    rb"(?:\s*%.*\n)*+\s*@[a-z]+\s*\{": bibtex.read,
+    rb"(?:[^@\n]*\n){0,20}?@[a-z]+\{[^\n]*,\s*[\w-]+\s*=": bibtex.read,  # below an index's own heading
+    rb"(?:.*\n){0,20}?TY {1,2}- ": tagged.read_ris,
+    rb"(?:.*\n){0,20}?PMID- ": tagged.read_pubmed,
+    rb"\s*(?:FN .*\s*VR .*\s*)?(?-i:PT [A-Z]\s*\n(?:AU|BE|CA|GP|TI) )": tagged.read_web_of_science,
 }
 _FOREIGN = {
     rb"(?:\s*(?://|#).*\n)*+\s*(?:strict\s+)?(?:di)?graph\b[^\n,;\t]*\n?\s*\{": "a Graphviz DOT file",
@@ -37,18 +53,19 @@ _FOREIGN = {
     rb"(?:c\b.*\n)*+p (?:edge|col|sp|max|min|tw) \d+ \d+": "a DIMACS file",
     rb"\s*\(tlp ": "a Tulip file",
     rb"\s*(?:#.*\n)*+LEDA\.GRAPH": "a LEDA file",
+    rb"(?:\s*#.*\n)*+\s*@(?:prefix|base) ": "a Turtle file",
+    rb"From \S+ .*\n[\w-]+: ": "a mailbox",
     rb"%PDF-": "a PDF document",
     rb"\{\\rtf": "a rich text document",
-    rb"(?:\s*%.*\n)*+\s*@[a-z]+\s*\{": "a BibTeX file",
-    rb"\s*TY  - ": "a RIS file",
     rb"version https://git-lfs": "a Git LFS pointer to a file that is yet to be pulled",
 }
 
 
 def links_of(data: Any, options: Options) -> Links:
+    if folder := folder_of(data):
+        return _of_table(read_parts(folder), options)
     if isinstance(data, str | os.PathLike) and _holds_paper_lines(path := expanded(data), options):
-        records = json_papers.records_of_lines(str(data), lines_of(path))
-        return json_papers.links_of_records(str(data), records, options)
+        return json_papers.links_of_lines(str(data), lines_of(path), options)
     if is_file(data):
         return _of_file(open_file(data, options.encoding), options)
     if is_a(data, "networkx", "Graph"):
@@ -56,7 +73,7 @@ def links_of(data: Any, options: Options) -> Links:
     if is_a(data, "igraph", "Graph"):
         return networks.links_of_igraph(data, options)
     if is_a(data, "torch_geometric.data.data", "BaseData"):
-        return matrices.links_of_geometric(data, options)
+        return geometric.links_of_geometric(data, options)
     if is_a(data, "torch", "Tensor"):
         data = array_of_tensor(data)
     if matrices.is_matrix(data, options):
@@ -73,7 +90,7 @@ def _holds_paper_lines(path: Path, options: Options) -> bool:
     if options.encoding or options.ends_given or not (os.path.isfile(path) and os.access(path, os.R_OK)):  # noqa: PTH113
         return False
     with streamed(path) as stream:
-        return json_papers.holds_paper_lines(stream.read(_PAPER_OPENING_BYTES))
+        return json_papers.holds_paper_lines(stream.read(json_papers.OPENING_BYTES))
 
 
 def _index_holds_ids(frame: Any) -> bool:
@@ -95,36 +112,36 @@ def _of_file(file: File, options: Options) -> Links:
         if matrices.is_matrix(array, options):
             return matrices.links_of_matrix(file.label, array, options).as_text()
         return _of_table(table_of_object(array, file.label, pairs=True), options).as_text()
-    if not is_binary_table(file):
-        opening = file.text[:_OPENING_BYTES]
-        if not options.ends_given and (links := _of_papers(file, options)):
-            return links
-        for pattern, reader in _READERS.items():
-            if re.match(pattern, opening, re.IGNORECASE):
-                return reader(file, options).as_text()
-        for pattern, kind in _FOREIGN.items():
-            if re.match(pattern, opening, re.IGNORECASE):
-                raise LinkcastError(
-                    f"{file.label} is {kind}, which linkcast does not read. "
-                    "Give GraphML, or CSV with a row per link or per paper."
-                )
-    return _of_table(table_of_file(file, options), options)
+    if is_binary_table(file):
+        return _of_table(table_of_file(file, options), options)
+    links = _of_text(file, options)
+    if file.encoding.lower().removesuffix("-sig") in ("ascii", "utf-8") or file.text.isascii():
+        return links
+    return links.deciding(encoding=file.encoding, accented_words=tuple(accented_words(file.text)))
 
 
-def _of_papers(file: File, options: Options) -> Links | None:
-    opening = file.text[:_PAPER_OPENING_BYTES]
-    if json_papers.holds_paper_lines(opening):
-        records = json_papers.records_of_lines(file.label, io.BytesIO(file.text))
-        return json_papers.links_of_records(file.label, records, options)
-    if json_papers.holds_paper_list(opening):
-        with parsing(file.label, "JSON"):
-            papers = json.loads(file.text)
-        return json_papers.links_of_records(file.label, enumerate(papers, 1), options, "item")
-    return None
+def _of_text(file: File, options: Options) -> Links:
+    if not options.ends_given and (links := json_papers.links_of_text(file, options)):
+        return links
+    opening = file.text[:_OPENING_BYTES]
+    for pattern, kind in _FOREIGN.items():
+        if re.match(pattern, opening, re.IGNORECASE):
+            raise LinkcastError(
+                f"{file.label} is {kind}, which linkcast does not read. "
+                "Give GraphML, or CSV with a row per link or per paper."
+            )
+    for pattern, reader in _READERS.items():
+        if re.match(pattern, opening, re.IGNORECASE):
+            return reader(file, options).as_text()
+    return edge_lists.links_of_text(file, options) or _of_table(table_of_file(file, options), options)
 
 
 def _of_table(table: Table, options: Options) -> Links:
-    if links := links_of_paper_table(table, options):
+    table, profile = with_profile(table, options)
+    if profile and profile.authors:
+        if not options.an_end_given and (links := links_of_paper_table(table, options, profile)):
+            return links
+        table, profile = table.deciding(export=None), None
+    if profile is None and (links := links_of_matrix_table(table, options)):
         return links
-    table = with_header(table, options, "links")
-    return links_of_matrix_table(table, options) or links_of_table(table, options)
+    return links_of_table(table, options, profile)

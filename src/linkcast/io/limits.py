@@ -13,13 +13,13 @@ UNPACKED_BYTES = 16 << 30
 
 # Edge lists shrink 3 to 30 times; only a file of one thing repeated shrinks much further.
 _PACKING_RATIO = 200
-_ALWAYS_UNPACKED = 256 << 20
+_ALWAYS_UNPACKED = 32 << 20
 
 # Empty cells and nodes without links cost memory but no input, so the input's size bounds them too.
 _CELLS_PER_BYTE = 4
-_ALWAYS_CELLS = 20_000_000
+_ALWAYS_CELLS = 2_000_000
 _NODES_PER_LINK = 100
-_ALWAYS_NODES = 10_000_000
+ALWAYS_NODES = 1_000_000
 
 _BYTES_TO_NUMBER_A_ROW = 36
 
@@ -69,7 +69,7 @@ def check_cells(label: str, rows: int, columns: int, size: int) -> None:
 
 def check_nodes(label: str, count: int, links: int, *, described: bool = False) -> None:
     """Refuse a declared number of nodes before making them. Nodes `described` one by one cost more."""
-    always = _ALWAYS_NODES // 10 if described else _ALWAYS_NODES
+    always = ALWAYS_NODES // 10 if described else ALWAYS_NODES
     if count > (limit := min(NODES, max(always, _NODES_PER_LINK * links))):
         raise LinkcastError(
             f"{label} declares {count:,} nodes; for its size the limit is {limit:,}. "

@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from linkcast.errors import LinkcastError, counted
+from linkcast.errors import LinkcastError, counted, shown
 from linkcast.graph.nodes import comparable
 from linkcast.io.files import is_file, open_file
 from linkcast.io.graphs.array_files import load_matrix
 from linkcast.io.links import Links
 from linkcast.io.node_table import check_sides_apart
 from linkcast.io.tabular.frames import array_of_tensor, is_a
-from linkcast.io.tabular.table import shown
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -36,7 +35,9 @@ def with_features(links: Links, data: Any, bipartite: bool) -> Links:
         )
     if bipartite and links.on_target_side is None and links.nodes is not None:
         check_sides_apart(links, links.nodes.to_series(), label)
-    return replace(links, features=features).saying(f"Each node has {counted(features.shape[1], 'feature')}.")
+    return replace(links, features=features).remarking(
+        f"Each node has {counted(features.shape[1], 'feature')}."
+    )
 
 
 def _numbered(links: Links, count: int, label: str) -> pl.Series:

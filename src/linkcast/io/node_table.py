@@ -8,16 +8,16 @@ import numpy as np
 import polars as pl
 
 from linkcast.arrays import distinct
-from linkcast.errors import LinkcastError, counted
+from linkcast.errors import LinkcastError, counted, shown
 from linkcast.graph.nodes import column_of, comparable, places_in
 from linkcast.io.links import Links
 from linkcast.io.options import Options
-from linkcast.io.tabular import columns, vocabulary
+from linkcast.io.tabular import checks, vocabulary
 from linkcast.io.tabular.frames import is_a
 from linkcast.io.tabular.header import with_header
 from linkcast.io.tabular.load import read_table
 from linkcast.io.tabular.numbers import as_text, refuse_open_mark, to_numbers
-from linkcast.io.tabular.table import Table, all_match, blank, shown
+from linkcast.io.tabular.table import Table, all_match, blank
 
 _LARGEST = float(np.finfo(np.float32).max)
 _SPREADSHEET_ERROR = r"^#[A-Z/0]+[!?]$"
@@ -46,8 +46,8 @@ def with_node_table(links: Links, data: Any, options: Options, bipartite: bool) 
     place = _id_column(table, known)
     table = _without_remarks(table, place, known)
     ids = table.columns[place]
+    checks.check_names(table, place)
     if ids.dtype == pl.String:
-        columns.check_names(table, place)
         ids = _as_in_links(ids, known)
     if not (found := _matches(ids, known)) and len(known):
         example = shown(ids.drop_nulls()[0]) if ids.count() else "empty cells"
@@ -71,7 +71,7 @@ def with_node_table(links: Links, data: Any, options: Options, bipartite: bool) 
     _check_repeats(table, nodes, sides)
     if bipartite and sides is None and nodes.width > 1:
         check_sides_apart(links, ids, table.label)
-    return replace(links, nodes=nodes, on_target_side=sides, features=None).saying(*decisions)
+    return replace(links, nodes=nodes, on_target_side=sides, features=None).remarking(*decisions)
 
 
 def _matches(ids: pl.Series, known: pl.Series) -> int:

@@ -6,37 +6,46 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from linkcast.errors import LinkcastError
+from linkcast.errors import LinkcastError, shown
 from linkcast.graph import Graph
 from linkcast.graph.nodes import column_of
 from linkcast.io.files import is_file, open_file
 from linkcast.io.options import Options
-from linkcast.io.tabular import columns, vocabulary
+from linkcast.io.tabular import checks, vocabulary
 from linkcast.io.tabular.frames import table_of_object
-from linkcast.io.tabular.header import with_header
+from linkcast.io.tabular.header import with_header, without_remarks
+from linkcast.io.tabular.links import with_clean_ends
 from linkcast.io.tabular.load import read_table, table_of_file
-from linkcast.io.tabular.shapes import check_shape
-from linkcast.io.tabular.table import Table, shown
+from linkcast.io.tabular.non_links import denied, label_column
+from linkcast.io.tabular.roles import Roles, find_roles
+from linkcast.io.tabular.table import Table
 from linkcast.progress import note
 
 
-def read_pairs(data: Any, graph: Graph) -> tuple[pl.Series, pl.Series]:
-    """The two ends of each pair, in the given order, from a file, a frame, a list or an n × 2 array."""
+def read_pairs(data: Any, graph: Graph, *, are_links: bool = False) -> tuple[pl.Series, pl.Series]:
+    """The two ends of each pair, in the given order, from a file, a frame, a list or an n × 2 array.
+
+    With `are_links`, a row that is marked as no link is refused.
+    """
     if isinstance(data, pl.DataFrame) and data.columns == ["source", "target"]:
         source, target = data.get_columns()
         if not source.has_nulls() and not target.has_nulls():
             return source, target
     table = read_table(data, "the pairs", Options())
     options = _as_in_graph(table, graph)
-    table = with_header(table, options, "links", graph.nodes.names if not table.typed else None)
-    roles = columns.find_roles(table, options)
-    table = columns.without_remarks(table, roles)
-    check_shape(table, roles)
-    table = columns.with_clean_ends(table, roles)
-    source, target = table.columns[roles.source], table.columns[roles.target]
+    table = without_remarks(
+        with_header(table, options, "links", graph.nodes.names if not table.typed else None)
+    )
+    checks.check_not_printed(table)
+    roles = find_roles(table, options, known=graph.nodes.names)
+    checks.check_cells(table, roles)
+    table = with_clean_ends(table, roles)
+    if are_links:
+        _check_all_are_links(table, roles)
+    source, target = table.columns[roles.ends.source], table.columns[roles.ends.target]
     if (half := source.is_null() | target.is_null()).any():
         raise table.error(half.arg_true()[0], "a pair needs two names. Fill in the other, or remove the row.")
-    _tell(table, bool(table.header) and not table.typed and roles.by_position)
+    _tell(table, bool(table.header) and not table.typed and roles.ends.evidence == "values")
     return source, target
 
 
@@ -73,11 +82,18 @@ def _known(names: pl.Series, graph: Graph) -> int:
 def _as_in_graph(table: Table, graph: Graph) -> Options:
     """Options that pick the columns which the graph's own table had its ends in, if this table has them."""
     names = table.header or ([] if table.typed else table.cells(0))
-    for source in names[:30]:
-        for target in names[:30]:
-            if columns.ends_sentence(shown(source), shown(target)) in graph.reading.decisions:
-                return Options(source=source, target=target)
+    if (ends := graph.reading.end_columns) and {*ends} <= {*names} and not any(map(str.isdecimal, ends)):
+        return Options(source=ends[0], target=ends[1])
     return Options()
+
+
+def _check_all_are_links(table: Table, roles: Roles) -> None:
+    if (place := label_column(table, roles, Options())) is not None:
+        table.refuse(
+            denied(table, place, Options()),
+            place,
+            "may mark this row as no link. Keep only the links here, and give the other rows as --negatives.",
+        )
 
 
 def _tell(table: Table, header_was_inferred: bool) -> None:

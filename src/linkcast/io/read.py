@@ -1,8 +1,7 @@
 """`read`: whatever holds a graph becomes a `Graph`."""
 
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,34 +9,19 @@ import numpy as np
 import polars as pl
 
 from linkcast import datasets
-from linkcast.errors import LinkcastError, counted
+from linkcast.errors import LinkcastError, counted, shown
 from linkcast.graph import Graph, Reading, build_graph
-from linkcast.graph.nodes import all_ascii, comparable, loosely
+from linkcast.graph.nodes import all_ascii, loosely
 from linkcast.graph.reduction import Reduction, without_absent
+from linkcast.io import limits
 from linkcast.io.bibliography.papers import Bibliography
 from linkcast.io.files import is_file
 from linkcast.io.formats import links_of
+from linkcast.io.joining import joined
 from linkcast.io.links import Links
 from linkcast.io.node_features import with_features
 from linkcast.io.node_table import with_node_table
-from linkcast.io.options import Column, Options
-from linkcast.io.tabular.table import shown
-
-_GAPS = (
-    "NULL",
-    "null",
-    "NA",
-    "N/A",
-    "#N/A",
-    "NaN",
-    "nan",
-    "None",
-    "<NA>",
-    "\\N",
-    "#REF!",
-    "#NAME?",
-    "#VALUE!",
-)
+from linkcast.io.options import Column, Options, declined
 
 
 def read(
@@ -47,6 +31,8 @@ def read(
     target: Column = None,
     time: Column = None,
     weight: Column = None,
+    relation_column: Column = None,
+    link_if: Column = None,
     directed: bool | None = None,
     bipartite: bool | None = None,
     nodes: Any = None,
@@ -54,6 +40,9 @@ def read(
     header: bool | None = None,
     time_format: str | None = None,
     separator: str | None = None,
+    list_separator: str | None = None,
+    na_values: str | Sequence[str] | None = None,
+    undated: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
     sheet: str | int | None = None,
@@ -63,23 +52,57 @@ def read(
 ) -> Graph:
     """Read a graph from a file, several files, a data frame, a list of pairs, a matrix or another library.
 
-    Args:
-        data: A path, '-' for standard input, an open file, a list of paths, a data set's name, or an object.
-        source, target, time, weight: A column's name or its position from 1. By default they are found
-            by name. `time=False` and `weight=False` use no column.
-        directed, bipartite: By default what the input declares, else neither.
-        nodes: A table of nodes: ids first, then any attributes.
-        features: A matrix with a row for each row of `nodes`; without `nodes`, row i is node i.
-        header, separator, encoding, decimal, sheet: The layout of a file, by default found from its contents.
-        time_format: A pattern such as '%d/%m/%Y', or 'unix', 'unix-ms', 'year', 'excel' or 'steps'.
-        name_by: In a graph file, the attribute that names the nodes, or 'id'.
-        min_degree, cohort: Keep only the nodes with so many links, and those of the first year. To judge
-            models on such a graph, give these to `compare` instead, which applies them to the past alone.
+    Parameters
+    ----------
+    data
+        A path, '-' for standard input, an open file, a list of paths, a folder of Parquet parts, a data set's
+        name, or an object.
+    source, target, time, weight, relation_column : str or int, optional
+        A column's name, or its position from 1. By default they are found by name or by their values.
+        For the last three, False uses no column.
+    link_if : str or int, optional
+        A column that is positive or true in the rows that are links. False takes every row for a link.
+    directed, bipartite : bool, optional
+        By default what the input declares or its columns' names show, else neither.
+    nodes : optional
+        A table of nodes: ids first, then any attributes.
+    features : optional
+        A matrix with a row for each row of `nodes`. Without `nodes`, row i is node i.
+    header, separator, encoding, decimal, sheet : optional
+        The layout of a file, by default found from its contents.
+    time_format : str, optional
+        A pattern such as '%d/%m/%Y', or 'unix', 'unix-ms', 'year', 'excel' or 'steps'.
+    list_separator : str, optional
+        The mark between several targets or authors in one cell, or 'none'.
+    na_values : list of str, optional
+        The words that stand for a missing end. With an empty list, only an empty cell does.
+    undated : {'skip', 'earliest'}, optional
+        Leave out rows without a date, or count them as known from the start. By default their links are
+        kept, but stay out of every test by date.
+    name_by : str, optional
+        In a graph file, the attribute that names the nodes, or 'id'.
+    min_degree, cohort : optional
+        Keep only the nodes with so many links, and those of the first year. To judge models on such a graph,
+        give these to `compare` instead, which applies them to the past alone.
 
-    What was decided, and which rows gave no link, is in the result's `reading`.
+    Returns
+    -------
+    Graph
+        Its `reading` says what was decided, and which rows gave no link.
+
+    Raises
+    ------
+    LinkcastError
+        If the input does not show what it means. The message names the option that settles it.
+
+    Examples
+    --------
+    >>> import linkcast as lc
+    >>> lc.read([{"user": 1, "item": 1}, {"user": 1, "item": 2}])
+    <Graph: 3 nodes, 2 links, bipartite>
     """
-    layout = (header, separator, encoding, decimal, time_format, sheet, name_by)
-    options = Options(source, target, time, weight, *layout, directed, bipartite)
+    given = locals()
+    options = Options(**{it.name: given[it.name] for it in fields(Options)})
     reduction = Reduction(min_degree, cohort)
     if isinstance(data, str) and data.lower() in datasets.NAMES and not Path(data).is_file():
         data = datasets.load(data)
@@ -98,7 +121,7 @@ def read(
     if isinstance(data, Iterator) and not is_file(data):  # such as the paths of a glob
         data = list(data)
     several = isinstance(data, list | tuple) and len(data) > 0 and all(map(is_file, data))
-    links = _joined([links_of(part, options) for part in (data if several else [data])])
+    links = joined([links_of(part, options) for part in (data if several else [data])])
     if time_format is not None and time is None and links.time is None:
         raise LinkcastError(
             f"{links.label} has no column of times that --time-format could apply to. Name it with --time."
@@ -106,12 +129,13 @@ def read(
     if links.bibliography is not None:
         links = _with_authors(links, links.bibliography, options)
 
+    undecided = bipartite is None and not links.bipartite and links.bibliography is None
     if bipartite is None:
         bipartite = links.bipartite and not directed
-        links = links.saying("The input has two sides (--no-bipartite).") if bipartite else links
+        links = links.remarking("The input has two sides (--no-bipartite).") if bipartite else links
     if directed is None:
         directed = links.directed and not bipartite
-        links = links.saying("The input's links have a direction (--undirected).") if directed else links
+        links = links.remarking("The input's links have a direction (--undirected).") if directed else links
     if nodes is not None:
         links = with_node_table(links, nodes, options, bipartite)
     if features is not None:
@@ -122,23 +146,33 @@ def read(
         weight=links.weight,
         time=links.time,
         clock=links.clock,
+        undated=links.undated,
+        relation=links.relation,
         directed=directed,
         bipartite=bipartite,
         nodes=links.nodes,
         on_target_side=links.on_target_side,
         features=links.features,
-        reading=Reading(links.skipped, links.decisions),
+        reading=_reading(links),
         papers=None if links.bibliography is None else links.bibliography.papers(),
     )
     if not len(graph.rows):
         causes = ", ".join(f"{cause}: {count:,}" for cause, count in graph.reading.skipped.items())
-        raise LinkcastError(
-            f"{links.label} is empty of links{f' ({causes})' if causes else ''}. "
-            "Give a row per link, such as 'Ana,Bo', and check --source, --target and --no-header."
-        )
+        advice = "Give a row per link, such as 'Ana,Bo', and check --source, --target and --no-header."
+        advice = advice if links.bibliography is None else "A link takes a paper with two authors."
+        raise LinkcastError(f"{links.label} is empty of links{f' ({causes})' if causes else ''}. {advice}")
     graph = _reduced(graph, reduction)
-    remarks = (*_on_gaps(graph.nodes.names), *_on_lookalikes(graph.nodes.names))
-    return replace(graph, reading=Reading(graph.reading.skipped, (*graph.reading.decisions, *remarks)))
+    return _remarking(graph, *_on_lookalikes(graph.nodes.names), *(_on_sides(graph) if undecided else ()))
+
+
+def _reading(links: Links) -> Reading:
+    layout = links.layout
+    names = tuple(end for end in (layout.source, layout.target) if isinstance(end, str))
+    return Reading(links.skipped, layout.sentences(), names if len(set(names)) == 2 else ())
+
+
+def _remarking(graph: Graph, *remarks: str) -> Graph:
+    return replace(graph, reading=replace(graph.reading, decisions=(*graph.reading.decisions, *remarks)))
 
 
 def _reduced(graph: Graph, reduction: Reduction) -> Graph:
@@ -146,31 +180,31 @@ def _reduced(graph: Graph, reduction: Reduction) -> Graph:
         return graph
     reduced, remark = reduction(graph)
     skipped = {**graph.reading.skipped, "nodes left out": len(graph.rows) - len(reduced.rows)}
-    return replace(without_absent(reduced), reading=Reading(skipped, (*graph.reading.decisions, remark)))
+    return _remarking(
+        replace(without_absent(reduced), reading=replace(graph.reading, skipped=skipped)), remark
+    )
 
 
 def _with_authors(links: Links, papers: Bibliography, options: Options) -> Links:
-    if options.directed or options.bipartite or options.weight not in (None, False, "none"):
+    if options.directed or options.bipartite or not (options.weight is None or declined(options.weight)):
         raise LinkcastError(
             f"{links.label} is a bibliography, whose links join co-authors. "
             "Leave out --directed, --bipartite and --weight."
         )
+    limits.check_room(links.label, 0, int((papers.team * (papers.team - 1) // 2).sum()))
     said = f"This is a bibliography of {counted(len(papers.team), 'paper')}, with a row per pair of authors."
-    names = papers.names(by_id=options.name_by == "id")
-    return replace(links, source=names, decisions=(said, *links.decisions))
+    return replace(links, source=papers.names(by_id=options.name_by == "id")).remarking(said)
 
 
-def _on_gaps(names: pl.Series) -> Iterator[str]:
-    """Names stay as spelt, so a program's word for a missing value is a node, and gets a mention."""
-    if names.dtype == pl.String and len(gaps := names.filter(names.is_in(_GAPS)).unique().sort()):
-        yield (
-            f"Read as a name: {', '.join(map(shown, gaps))}. "
-            "Where that stands for a missing value, empty the cell, and its row is skipped."
-        )
+def _on_sides(graph: Graph) -> Iterator[str]:
+    is_source = np.zeros(graph.size, bool)
+    is_source[graph.rows.source] = True
+    if len(graph.rows) >= 50 and not is_source[graph.rows.target].any():
+        yield "No node stands at both ends. If the ends are two kinds of node, give --bipartite."
 
 
 def _on_lookalikes(names: pl.Series) -> Iterator[str]:
-    """So do two names that only a no-break space or a curly quote tells apart."""
+    """Names stay as spelt, so two that only a no-break space or a curly quote tells apart get a mention."""
     if all_ascii(names):
         return
     names = names.unique(maintain_order=True)
@@ -179,62 +213,4 @@ def _on_lookalikes(names: pl.Series) -> Iterator[str]:
         yield (
             f"{len(twins):,} names differ from another only in the kind of space, quote or dash, such as "
             f"{shown(first)} and {shown(second)}. They are separate nodes; spell them alike if they are one."
-        )
-
-
-def _joined(parts: list[Links]) -> Links:
-    """The links of several files as one."""
-    first = parts[0]
-    if len(parts) == 1:
-        return first
-    _check_all_links(parts)
-    for part in parts:
-        traits = {
-            "layout": (part.bibliography is None) == (first.bibliography is None),
-            "times": (part.time is None, part.clock) == (first.time is None, first.clock),
-            "weights": (part.weight is None) == (first.weight is None),
-            "direction or sides": (part.directed, part.bipartite) == (first.directed, first.bipartite),
-        }
-        if unlike := [trait for trait, same in traits.items() if not same]:
-            raise LinkcastError(
-                f"{first.label} and {part.label} differ in their {unlike[0]}. Give them alike."
-            )
-        if part.nodes is not None:
-            raise LinkcastError(f"{part.label} is a whole graph, with its own nodes. Give it alone.")
-    ends = comparable(*(end.rename("name") for part in parts for end in (part.source, part.target)))
-    weight, time = (
-        None if getattr(first, name) is None else np.concatenate([getattr(part, name) for part in parts])
-        for name in ("weight", "time")
-    )
-    papers = [part.bibliography for part in parts if part.bibliography is not None]
-    return replace(
-        first,
-        label=", ".join(part.label for part in parts),
-        source=pl.concat(ends[::2]),
-        target=pl.concat(ends[1::2]),
-        weight=weight,
-        time=time,
-        bibliography=Bibliography.concat(papers) if papers else None,
-        skipped=dict(sum((Counter(part.skipped) for part in parts), Counter())),
-        decisions=(
-            f"The rows of {len(parts):,} files are joined.",
-            *dict.fromkeys(decision for part in parts for decision in part.decisions),
-        ),
-    )
-
-
-def _check_all_links(parts: list[Links]) -> None:
-    """A node table or an earlier output that is given without its flag would pass for more links."""
-    results = [part for part in parts if part.is_result]
-    if 0 < len(results) < len(parts):
-        raise LinkcastError(
-            f"{results[0].label} holds scores, which would be joined to the links as if they were true. "
-            "To write to that file, give it as --out."
-        )
-    label_of = {part.heading: part.label for part in parts if part.heading is not None}
-    if len(label_of) > 1:
-        first, second, *_ = label_of.values()
-        raise LinkcastError(
-            f"{first} and {second} differ in their columns. A table of nodes goes to --nodes; "
-            "if both hold links, give their positions with --source and --target."
         )

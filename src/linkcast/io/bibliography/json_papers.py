@@ -1,29 +1,25 @@
-"""Papers as JSON lines, in the layouts of AMiner's and DBLP's dumps, a batch at a time."""
+"""Papers as JSON, in the layouts of AMiner, DBLP, OpenAlex and Semantic Scholar."""
 
+import io
 import json
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any
 
-import numpy as np
-import polars as pl
-
-from linkcast.errors import LinkcastError
-from linkcast.graph import Clock
+from linkcast.errors import LinkcastError, shown
 from linkcast.io import limits
-from linkcast.io.bibliography.papers import CROWDED, NO_AUTHORS, NO_YEAR, Bibliography
+from linkcast.io.bibliography.records import Credit, Paper, links_of_papers
+from linkcast.io.files import File, parsing
 from linkcast.io.links import Links
-from linkcast.io.options import Options
+from linkcast.io.options import Options, declined
 from linkcast.io.tabular import vocabulary
-from linkcast.io.tabular.table import BLANKS, shown
+from linkcast.io.tabular.table import BLANKS
 
-_BATCH = 50_000
+OPENING_BYTES = 1 << 20
 _SAMPLED_LINES = 50
 _FRAME = b"\xef\xbb\xbf[], \t\r\n"
 """What may surround a paper on its line: some dumps are one JSON list, with a line for each item."""
-_LIST_OF_PAPERS = re.compile(rb'\s*\[\s*\{(?=[^\]]*"authors"\s*:\s*\[)')
+_HOLDS_AUTHORS = re.compile(rb'(?s)\s*[\[{]\s*["{].*?"(?:authors|authorships)"\s*:\s*\[')
 
 Record = tuple[int, Any]
 """A line's number, and what it holds."""
@@ -36,16 +32,57 @@ def holds_paper_lines(opening: bytes) -> bool:
             record = json.loads(line.strip(_FRAME))
         except (ValueError, RecursionError):
             continue
-        if isinstance(record, dict) and "authors" in record:
-            return not (vocabulary.named_ends(list(record)) or "nodes" in record)
+        if _is_paper(record):
+            return True
     return False
 
 
-def holds_paper_list(opening: bytes) -> bool:
-    return bool(_LIST_OF_PAPERS.match(opening))
+def links_of_lines(label: str, lines: Iterable[bytes], options: Options) -> Links:
+    return links_of_papers(
+        label, _papers(f"{label}, line", _records_of_lines(label, lines), options), options
+    )
 
 
-def records_of_lines(label: str, lines: Iterable[bytes]) -> Iterator[Record]:
+def links_of_text(file: File, options: Options) -> Links | None:
+    """The papers in JSON lines, in one list, or in the pages of a web service. None if there are none."""
+    opening = file.text[:OPENING_BYTES]
+    if holds_paper_lines(opening):
+        return links_of_lines(file.label, io.BytesIO(file.text), options)
+    if not _HOLDS_AUTHORS.match(opening):
+        return None
+    with parsing(file.label, "JSON"):
+        records = [record for page in _values(file.text.decode()) for record in _unwrapped(page)]
+    if not any(map(_is_paper, records[:_SAMPLED_LINES])):
+        return None
+    return links_of_papers(
+        file.label, _papers(f"{file.label}, item", enumerate(records, 1), options), options
+    )
+
+
+def _is_paper(record: Any) -> bool:
+    if not isinstance(record, dict) or not ("authors" in record or "authorships" in record):
+        return False
+    return not (vocabulary.named_ends(list(record)) or "nodes" in record)
+
+
+def _values(text: str) -> Iterator[Any]:
+    """The JSON values that follow one another in a text."""
+    decoder, place = json.JSONDecoder(), 0
+    while start := re.compile(r"\S").search(text, place):
+        value, place = decoder.raw_decode(text, start.start())
+        yield value
+
+
+def _unwrapped(page: Any) -> list[Any]:
+    if isinstance(page, list):
+        return [
+            record for item in page for record in (_unwrapped(item) if isinstance(item, dict) else [item])
+        ]
+    papers = None if _is_paper(page) else page.get("results", page.get("data"))
+    return papers if isinstance(papers, list) else [page]
+
+
+def _records_of_lines(label: str, lines: Iterable[bytes]) -> Iterator[Record]:
     for number, line in enumerate(lines, 1):
         if line := line.strip(_FRAME):
             try:
@@ -58,60 +95,45 @@ def records_of_lines(label: str, lines: Iterable[bytes]) -> Iterator[Record]:
                 ) from None
 
 
-def links_of_records(label: str, records: Iterable[Record], options: Options, unit: str = "line") -> Links:
-    """Only a batch of records is ever held, and of each only the authors, the year and the keywords."""
-    year = None if options.time is False or options.time == "none" else str(options.time or "year")
-    skipped: Counter[str] = Counter()
-    papers = _usable(f"{label}, {unit}", records, year, skipped)
-    parts: list[Bibliography] = []
-    while not parts or len(parts[-1].team) == _BATCH:
-        batch = list(islice(papers, _BATCH))
-        names, ids = (_texts([credit[at] for paper in batch for credit in paper[0]]) for at in (0, 1))
-        team = np.array([len(paper[0]) for paper in batch], np.int64)
-        time = None if year is None else np.array([paper[1] for paper in batch], np.float64)
-        credits = pl.DataFrame({"name": names, "id": ids})
-        parts.append(Bibliography.of(credits, team, time, _texts([paper[2] for paper in batch])))
-    if skipped[NO_YEAR] and not len(parts[0].team):
-        raise LinkcastError(
-            f"No paper in {label} has a {year!r}. Name its field with --time, or --time none."
-        )
-    return Links.of_papers(label, Bibliography.concat(parts), Clock.YEARS, dict(skipped))
-
-
-def _usable(
-    place: str, records: Iterable[Record], field: str | None, skipped: Counter[str]
-) -> Iterator[tuple[list[tuple[str | None, str | None]], float | None, str]]:
+def _papers(place: str, records: Iterable[Record], options: Options) -> Iterator[Paper]:
+    dated, field = not declined(options.time), options.time
     for number, record in records:
         try:
             if not isinstance(record, dict):
                 raise ValueError(f"{shown(record)} is not a paper, which would be a JSON object")
-            credits = _credits(record.get("authors"))
-            year = None if field is None else _year(record.get(field))
+            credits = credits_of(record.get("authors") or record.get("authorships"))
+            date = record.get(field) if field else record.get("year") or record.get("publication_year")
+            year = _year(date) if dated else None
         except ValueError as error:
             raise LinkcastError(f"{place} {number}: {error}. Correct or remove it.") from None
-        if not credits or len(credits) > limits.AUTHORS:
-            skipped[CROWDED if credits else NO_AUTHORS] += 1
-        elif year is None and field is not None:
-            skipped[NO_YEAR] += 1
-        else:
-            keywords = record.get("keywords") or ""
-            yield credits, year, f"{record.get('title') or ''} {keywords}"
+        title = record.get("title") or record.get("display_name") or ""
+        yield Paper(credits, year, f"{title} {keywords_of(record.get('keywords'))}")
 
 
-def _credits(authors: Any) -> list[tuple[str | None, str | None]]:
+def keywords_of(keywords: Any) -> str:
+    """Keywords as one text. OpenAlex gives an object for each."""
+    if not isinstance(keywords, list):
+        return "" if keywords is None else str(keywords)
+    return " ".join(str(it.get("display_name", "") if isinstance(it, dict) else it) for it in keywords)
+
+
+def credits_of(authors: Any) -> list[Credit]:
     """Each author's name and id."""
     if not authors:
         return []
     if not isinstance(authors, list):
         raise ValueError(f'the authors are {shown(authors)}, not a list such as ["Ana", "Bo"]')
-    credits: list[tuple[str | None, str | None]] = []
+    credits: list[Credit] = []
     for author in authors:
         if type(author) is str and len(author) < limits.NAME_BYTES:  # most are, so this is kept short
             if author := author.strip():
                 credits.append((author, None))
             continue
         if isinstance(author, dict):
-            name, id = author.get("name"), author.get("id", author.get("_id", author.get("authorId")))
+            person = author.get("author") or author  # OpenAlex sets the person apart from the affiliations
+            person = person if isinstance(person, dict) else {"name": person}
+            name = person.get("name") or person.get("display_name") or author.get("raw_author_name")
+            id = person.get("id", person.get("_id", person.get("authorId")))
         else:
             name, id = author, None
         if isinstance(name, list | dict) or isinstance(id, list | dict):
@@ -126,19 +148,11 @@ def _credits(authors: Any) -> list[tuple[str | None, str | None]]:
 
 def _year(value: Any) -> float | None:
     """AMiner writes 0 where it knows no year. A date counts for its year."""
-    if type(value) is int and 0 < value < 10_000:
+    if type(value) is int and 0 < value < 9999:
         return value
     text = str(value).strip()
-    if not value or text.lower() in ("", "0", *BLANKS):
+    if not value or text.lower() in ("", "0", "9999", *BLANKS):
         return None
     if not (match := re.fullmatch(r"(\d{4})(?:\.0|-\d\d.*)?", text)):
         raise ValueError(f"{shown(value)} is not a year")
     return float(match[1])
-
-
-def _texts(cells: list[Any]) -> pl.Series:
-    """JSON can spell half of a surrogate pair, which no column can hold."""
-    plain = [
-        cell if cell is None or cell.isascii() else cell.encode(errors="replace").decode() for cell in cells
-    ]
-    return pl.Series(plain, dtype=pl.String)

@@ -13,6 +13,11 @@ from linkcast.io import limits
 NO_AUTHORS = "papers without authors"
 NO_YEAR = "papers without a year"
 CROWDED = f"papers of more than {limits.AUTHORS} authors"
+NOBODY = (
+    *("others", "et al.", "et al", "Anonymous", "[Anonymous]", "Anon", "[No author name available]"),
+    *("[No author id available]", "[No authors listed]", "No authors listed"),
+)
+"""What indexes write in the place of an author."""
 
 _WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}]|[\w&&[^\p{Han}\p{Hiragana}\p{Katakana}]]{2,}"
 _FILLERS = (
@@ -70,23 +75,35 @@ class Bibliography:
         )
 
     def names(self, by_id: bool) -> pl.Series:
-        """The node of each credit. An id is one person, who goes by its commonest name.
+        """The node of each credit. A name that is met with and without a closing full stop is one name."""
+        names = self.credits["name"]
+        dotted = names.filter(names.str.ends_with(".")).unique()
+        if len(dotted) and len(both := names.filter(names.is_in(dotted.str.head(-1).implode())).unique()):
+            names = names.replace(both + ".", both)
+        return names_by_id(self.credits.with_columns(names), by_id)
 
-        People who share a name are told apart as 'Wei Wang (id)'.
-        """
-        name, id = pl.col("name"), pl.col("id")
-        if by_id or self.credits["id"].null_count() == self.credits.height:
-            return self.credits.select(pl.coalesce(id, name)).to_series()
-        without_id = self.credits.filter(id.is_null())["name"].unique()
-        shared = name.is_duplicated() | name.is_in(without_id.implode())
-        people = (
-            self.credits.drop_nulls("id")
-            .group_by("id", "name")
-            .len()
-            .sort(name.is_null(), "len", "name", descending=[False, True, False])
-            .unique("id", keep="first")
-            .with_columns(pl.coalesce(name, id).str.normalize("NFC"))
-            .select(id, node=pl.when(shared).then(pl.format("{} ({})", name, id)).otherwise(name))
-        )
-        named = self.credits.join(people, "id", "left", maintain_order="left")
-        return named.select(pl.coalesce("node", name)).to_series()
+
+def names_by_id(mentions: pl.DataFrame, by_id: bool) -> pl.Series:
+    """The node for each `name` and `id`. An id is one node, which goes by its commonest name or `by_id`.
+
+    Nodes that share a name are told apart as 'Wei Wang (id)'.
+    """
+    name, id = pl.col("name"), pl.col("id")
+    if by_id or mentions["id"].null_count() == mentions.height:
+        return mentions.select(pl.coalesce(id, name)).to_series()
+    without_id = mentions.filter(id.is_null())["name"].unique()
+    shared = name.is_duplicated() | name.is_in(without_id.implode())
+    nodes = (
+        mentions.drop_nulls("id")
+        .group_by("id", "name")
+        .len()
+        .sort(name.is_null(), "len", "name", descending=[False, True, False])
+        .unique("id", keep="first")
+        .with_columns(pl.coalesce(name, id).str.normalize("NFC"))
+        .select(id, node=pl.when(shared).then(pl.format("{} ({})", name, id)).otherwise(name))
+    )
+    return (
+        mentions.join(nodes, "id", "left", maintain_order="left")
+        .select(pl.coalesce("node", name))
+        .to_series()
+    )

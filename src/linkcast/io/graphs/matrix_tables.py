@@ -11,7 +11,6 @@ from linkcast.io.graphs.matrices import links_of_matrix
 from linkcast.io.links import Links
 from linkcast.io.options import Options
 from linkcast.io.tabular import vocabulary
-from linkcast.io.tabular.columns import SAY_WHICH
 from linkcast.io.tabular.numbers import as_text, to_numbers
 from linkcast.io.tabular.table import NUMBER, Table, all_match, blank
 
@@ -21,7 +20,7 @@ _MARKS = {"x": "1", "yes": "1", "true": "1", "no": "0", "false": "0"}
 
 def links_of_matrix_table(table: Table, options: Options) -> Links | None:
     """The links of a table if it is a matrix, else None."""
-    if table.width < 3 or len(table) < 2 or options.source is not None or options.target is not None:
+    if table.width < 3 or len(table) < 2 or options.an_end_given:
         return None
     if table.header is None and not table.typed and not all_match(pl.Series([table.cells(0)[0]]), NUMBER):
         numbered = replace(table.after(1), header=table.cells(0))  # labels that are numbers pass for data
@@ -32,7 +31,11 @@ def links_of_matrix_table(table: Table, options: Options) -> Links | None:
         place_of = {name: place for place, name in enumerate(header) if place}
         order = [place_of[name] for name in as_text(rows)]
         return _links(table, order, (rows, rows), options)
-    if header and (vocabulary.named_ends(header) or vocabulary.named(header, "weight")):
+    if header and (
+        vocabulary.named_ends(header)
+        or vocabulary.trusted_sides(header)
+        or vocabulary.named(header, "weight")
+    ):
         return None
     everything = list(range(table.width))
     if len(table) == table.width and _looks_like_entries(table, everything, options):
@@ -62,7 +65,7 @@ def _two_sided(table: Table, options: Options) -> Links | None:
     if (
         labelled
         and second.n_unique() > max(2, len(second) / 4)
-        and second.is_in(["0", "0.0"]).sum() + second.null_count() < len(second) / 4
+        and (second.is_in(["0", "0.0"]) | blank(second)).sum() < len(second) / 4
     ):
         return None  # the second column is as varied as an end of links
     if not labelled and not np.isin(_entries(table, places, options, _SAMPLE_ROWS), (0, 1)).all():
@@ -70,7 +73,7 @@ def _two_sided(table: Table, options: Options) -> Links | None:
     if not options.bipartite and not (table.header and labelled and vocabulary.is_index(table.header[0])):
         raise LinkcastError(
             f"{table.label} looks like a matrix whose rows and columns are different things. Give "
-            f"--bipartite to read it so, or if it has a row per link, {SAY_WHICH}."
+            "--bipartite to read it so, or if it has a row per link, give --source and --target."
         )
     rows = as_text(table.columns[0]) if labelled else pl.int_range(len(table), eager=True).cast(pl.String)
     names = table.header[labelled:] if table.header else [str(place) for place in range(len(places))]
@@ -86,11 +89,13 @@ def _looks_like_entries(table: Table, places: list[int], options: Options) -> bo
             return False
     if np.isin(entries, (0, 1)).all():
         return True
-    square = entries.shape[0] == entries.shape[1]
-    return bool(
-        (square and (entries == entries.T).all())
-        or (len(places) > 4 and (square or (entries == 0).mean() > 0.4))
-    )
+    if entries.shape[0] == entries.shape[1] and (len(places) > 4 or (entries == entries.T).all()):
+        return True
+    if len(places) > 4 and (entries == 0).mean() > 0.4:
+        return True
+    # Ratings, say: a table of links would not have gaps in most of its columns.
+    gaps = [blank(as_text(table.columns[place].head(_SAMPLE_ROWS))).to_numpy().mean() for place in places]
+    return bool(table.header and np.count_nonzero(gaps) > len(gaps) / 2 and np.mean(gaps) > 0.2)
 
 
 def _entries(table: Table, places: list[int], options: Options, rows: int) -> Floats:
@@ -106,4 +111,5 @@ def _links(table: Table, places: list[int], names: tuple[pl.Series, pl.Series], 
         if np.isnan(column).any():
             table.refuse(pl.Series(np.isnan(column)), place, "is not a number. Put 0 where there is no link.")
     links = links_of_matrix(table.label, entries, options, names)
-    return replace(links, decisions=(*table.decisions, *links.decisions))
+    layout = replace(table.layout, matrix_shape=links.layout.matrix_shape, symmetric=links.layout.symmetric)
+    return replace(links, layout=layout)

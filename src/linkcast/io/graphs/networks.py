@@ -8,14 +8,15 @@ import numpy as np
 import polars as pl
 
 from linkcast.arrays import Array, Mask
-from linkcast.errors import LinkcastError, did_you_mean
-from linkcast.io.links import Links, links_of_table
+from linkcast.errors import LinkcastError, did_you_mean, shown
+from linkcast.io.links import Links
 from linkcast.io.node_features import feature_matrix
 from linkcast.io.node_table import attributes, sides_of
 from linkcast.io.options import Options
 from linkcast.io.tabular.frames import table_of_records
+from linkcast.io.tabular.links import links_of_edges
 from linkcast.io.tabular.numbers import as_text
-from linkcast.io.tabular.table import Table, all_match, shown
+from linkcast.io.tabular.table import Table, all_match
 
 Record = Mapping[str, Any]
 Edge = tuple[Any, Any, Record]
@@ -47,6 +48,15 @@ def links_of_igraph(graph: Any, options: Options) -> Links:
     return links_of_network("the igraph graph", nodes, edges, graph.is_directed(), options)
 
 
+def links_of_graph_file(
+    label: str, nodes: Mapping[Any, Record], arcs: list[Edge], edges: list[Edge], options: Options
+) -> Links:
+    """`arcs` have a direction and `edges` have none. Among arcs, an edge leads both ways."""
+    if arcs and options.directed is not False and not options.bipartite:
+        edges = both_ways(edges)
+    return links_of_network(label, nodes, arcs + edges, bool(arcs), options, drawn=True)
+
+
 def links_of_network(
     label: str,
     nodes: Mapping[Any, Record],
@@ -62,7 +72,7 @@ def links_of_network(
     source, target = (np.array([number[edge[end]] for edge in edges], np.int64) for end in (0, 1))
     about = table_of_records([{None: id, **record} for id, record in nodes.items()] or [{None: None}], label)
     about = replace(about, typed=not drawn, header=["id", *(about.header or [])[1:]])
-    ids, named_in, decisions = _names(about, options, drawn)
+    ids, named_in = _names(about, options, drawn)
 
     sides, side_place = sides_of(about, strict=False) if options.bipartite is not False else (None, None)
     if sides is not None and not options.bipartite and (sides.gather(source) == sides.gather(target)).any():
@@ -84,7 +94,7 @@ def links_of_network(
     values = table_of_records([edge[2] for edge in edges], label)
     columns = [ids.gather(source), ids.gather(target), *values.columns]
     table = Table.of(label, columns, ["source", "target", *(values.header or [])])
-    links = links_of_table(table, replace(options, source=1, target=2))
+    links = links_of_edges(table, options)
 
     vectors = [place for place in range(1, about.width) if _holds_vectors(about.columns[place])]
     unused = {0, named_in, side_place, *vectors}
@@ -100,12 +110,11 @@ def links_of_network(
         nodes=frame,
         on_target_side=sides,
         features=feature_matrix(np.hstack(stacked), f"{label}'s node vectors") if stacked else None,
-        decisions=(*decisions, *links.decisions[1:], *remarks),
-    )
+    ).deciding(named_by=about.name(named_in) if named_in else None, remarks=tuple(remarks))
 
 
-def _names(about: Table, options: Options, drawn: bool) -> tuple[pl.Series, int, list[str]]:
-    """What to call the nodes, the column that it comes from, and a sentence if that is not their id."""
+def _names(about: Table, options: Options, drawn: bool) -> tuple[pl.Series, int]:
+    """What to call the nodes, and the column that it comes from."""
     header, ids = about.header or [], about.columns[0]
     if options.name_by is not None:
         if options.name_by not in header:
@@ -114,23 +123,23 @@ def _names(about: Table, options: Options, drawn: bool) -> tuple[pl.Series, int,
                 f"--name-by takes one of {', '.join(map(shown, header[:20]))}."
             )
         places = [header.index(options.name_by)]
-    elif drawn and all_match(as_text(ids), r"^[a-z]?\d+(?:\.0)?$"):
+    elif drawn and all_match(as_text(ids), r"^[a-z]?\d+(?:\.0|(?:::n\d+)*)$"):
         places = [
             place for key in ("label", "name") for place, name in enumerate(header) if name.lower() == key
         ]
-        places = [p for p in places if as_text(about.columns[p]).drop_nulls().n_unique() >= 0.9 * len(ids)]
+        places = [p for p in places if as_text(about.columns[p]).drop_nulls().n_unique() > 0.5 * len(ids)]
     else:
         places = []
     if not places or not places[0]:
-        return ids, 0, []
+        return ids, 0
     names = about.columns[places[0]]
     text = as_text(names)
     if not text.is_unique().all() or text.has_nulls():
         # Namesakes stay two nodes, and a node without a name keeps its id.
         names = text.zip_with(~text.is_duplicated(), text + " (" + as_text(ids) + ")").fill_null(as_text(ids))
         if not names.is_unique().all():
-            return ids, 0, []
-    return names, places[0], [f"Nodes go by their {shown(header[places[0]])} (--name-by)."]
+            return ids, 0
+    return names, places[0]
 
 
 def _two_colours(source: Array, target: Array, size: int) -> Mask:

@@ -11,10 +11,11 @@ import polars as pl
 
 from linkcast.errors import LinkcastError
 from linkcast.io import limits
+from linkcast.io.layout import SEPARATORS, Layout
 from linkcast.io.options import Options
+from linkcast.io.tabular import profiles, vocabulary
 from linkcast.io.tabular.table import NUMBER, Table, tidied
 
-SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 MARKS = ("#", "%", "//", "```")
 
 _SAMPLE_LINES = 500
@@ -23,6 +24,9 @@ _SAMPLE_BYTES = 1 << 22
 _BYTES_PER_CELL = 16
 REMARK = re.compile(r"^\s*(?:(?:#+|%+|//)(?: |$)|[#%]{2}|```)")
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
+_QUOTED_CELL = re.compile(r'(?<![^\n,;\t| ])"(?:[^"]|"")*+"(?![^\n,;\t| ])')
+_BARE_MISSING = ("NA", "NULL")
+_ONE_BYTE_MARK = "\x1f"
 
 
 def read_delimited(label: str, text: bytes, options: Options, *, one_column: bool = False) -> Table:
@@ -39,28 +43,33 @@ def read_delimited(label: str, text: bytes, options: Options, *, one_column: boo
     sample = list(islice(filled, _SAMPLE_LINES))
     if not sample:
         raise LinkcastError(f"{label} is empty but for comments. Give a row per link, such as 'Ana,Bo'.")
-    separator = _given(options.separator or (hint[1] if hint else None)) or _separator(sample, one_column)
+    given = _given(options.separator or (hint[1] if hint else None)) or _separator(sample, one_column)
+    if len(separator := given) > 1:  # the parsers take only one character
+        lines, sample = ([line.replace(given, _ONE_BYTE_MARK) for line in some] for some in (lines, sample))
+        text, separator = text.replace(given.encode(), _ONE_BYTE_MARK.encode()), _ONE_BYTE_MARK
 
     start = first + _comment_lines(lines[first:], sample, separator)
     body = text.split(b"\n", start)[-1] if start else text
     # One column more than the sample has, to show any longer row further down.
-    width = max(len(split(line, separator)) for line in sample) + 1
+    width = max(_most_cells(line, separator) for line in sample) + 1
     height = body.count(b"\n")
     limits.check_cells(label, height, width, len(text))
     limits.check_room(label, _BYTES_PER_CELL * height * width, height)
-    cells = _parse(label, body, separator, width, start)
+    if options.na_values is None and _quotes_all_text(body, separator):
+        cells = _parse_with_bare_missing(label, body, separator, width, start)
+    else:
+        cells = _parse(label, body, separator, width, start)
     untidy = not body.isascii() or any(mark.encode() in body for mark in ' \t"' if mark != separator)
     columns = tidied(cells) if untidy else cells.get_columns()
     rows = pl.int_range(start + 1, start + 1 + len(columns[0]), dtype=pl.UInt32, eager=True)
 
     comments = tuple(line.strip() for line in lines[first:start] if line.strip())
-    widths = tuple(len(split(line, separator)) for line in lines[: start + _MEASURED_LINES])
-    table = Table(label, columns, rows, separator=separator, line_widths=widths, comments=comments)
-    table = table.counting("comments", first + len(comments)).counting(
-        "empty rows", start - first - len(comments)
-    )
-    name = next((f"{name}s" for name, mark in SEPARATORS.items() if mark == separator), repr(separator))
-    return trimmed(table.saying(f"Cells are separated by {name} (--separator)."))
+    widths = tuple(_most_cells(line, separator) for line in lines[: start + _MEASURED_LINES])
+    marks = "".join(mark for mark in ";|, " if mark != separator and mark.encode() in body)
+    table = Table(label, columns, rows, line_widths=widths, comments=comments, layout=Layout(separator=given))
+    table = table if b'"' in body else replace(table, marks_in_cells=marks)
+    table = table.counting("comments", first + len(comments))
+    return trimmed(table.counting("empty rows", start - first - len(comments)))
 
 
 def trimmed(table: Table) -> Table:
@@ -87,12 +96,20 @@ def split(line: str, separator: str) -> list[str]:
         return line.split(separator)
 
 
+def _most_cells(line: str, separator: str) -> int:
+    """Among tabs a quote may be part of the text, and then hides no separator."""
+    return line.count("\t") + 1 if separator == "\t" else len(split(line, separator))
+
+
 def _given(separator: str | None) -> str | None:
     if separator is None:
         return None
     mark = SEPARATORS.get(separator.lower().removesuffix("s"), separator.replace("\\t", "\t"))
-    if len(mark.encode(errors="replace")) != 1 or not mark.isascii() or mark in '"\r\n':
-        raise LinkcastError(f"--separator takes one character or {', '.join(SEPARATORS)}, not {separator!r}.")
+    if not re.fullmatch(r"""[\x01-\x7f](?<!["\r\n])|[!#-/:-@^-`|~]{2,3}""", mark):
+        raise LinkcastError(
+            f"--separator takes one character, a mark such as '::', or {', '.join(SEPARATORS)}, "
+            f"not {separator!r}."
+        )
     return mark
 
 
@@ -100,6 +117,17 @@ def _separator(sample: list[str], one_column: bool) -> str:
     """The mark that splits the most lines alike; of marks that do about as well, the rarer in names."""
     unmarked = [line for line in sample if not line.startswith(MARKS)]
     lines = unmarked if len(unmarked) > 1 else sample
+    if all(re.match(r"\d+::", line) for line in lines):
+        return "::"
+    for mark in "\t;,":  # a header that is known settles it, whatever marks the cells below hold
+        names = split(sample[0], mark)
+        if (
+            len(names) > 1
+            and mark in lines[-1]
+            and (vocabulary.named_ends(names) or profiles.of_header(names))
+        ):
+            return mark
+    lines = _QUOTED_CELL.sub('""', "\n".join(lines)).split("\n")
     splits, agrees = {}, {}
     for mark in SEPARATORS.values():
         widths = Counter(width for line in lines if (width := len(split(line, mark))) > 1)
@@ -141,10 +169,31 @@ def _comment_lines(lines: list[str], sample: list[str], separator: str) -> int:
     return 0
 
 
+def _quotes_all_text(body: bytes, separator: str) -> bool:
+    """Whether the rows on top have quotes around all their text, as R writes them, but for a bare NA."""
+    opening = body[: _SAMPLE_BYTES >> 6].decode(errors="ignore").rpartition("\n")[0].partition("\n")[2]
+    bare = re.findall(rf"[^\n{re.escape(separator)}]+", _QUOTED_CELL.sub("", opening))
+    is_text = (
+        cell not in (*_BARE_MISSING, "TRUE", "FALSE") and re.search(r"[^\d.,:eE+ -]", cell) for cell in bare
+    )
+    return '"' in opening and not any(is_text) and any(word.encode() in body for word in _BARE_MISSING)
+
+
+def _parse_with_bare_missing(label: str, body: bytes, separator: str, width: int, above: int) -> pl.DataFrame:
+    """A bare NA is an empty cell and "NA" a name, though the parser drops the quotes that tell them apart."""
+    for word in _BARE_MISSING:  # the space goes when cells are tidied
+        body = body.replace(f'"{word}"'.encode(), f'"{word} "'.encode())
+    cells = _parse(label, body, separator, width, above)
+    return cells.select(pl.all().replace(list(_BARE_MISSING), None))
+
+
 def _parse(label: str, body: bytes, separator: str, width: int, lines_above: int) -> pl.DataFrame:
     schema = dict.fromkeys(map(str, range(width)), pl.String)
     quoted = b'"' in body
-    if quoted and (separator == " " or not _quotes_are_strict(body, separator)):
+    is_loose = quoted and (separator == " " or not _quotes_are_strict(body, separator))
+    if is_loose and separator == "\t" and _every_line_is_a_row(body):
+        quoted = False  # as in MITAB and Web of Science, whose quotes are part of the text
+    elif is_loose:
         records = _loose_records(label, body.decode(), separator, lines_above)
         return pl.DataFrame([(row + [""] * width)[:width] for row in records], schema, orient="row")
     if separator == " ":
@@ -152,7 +201,7 @@ def _parse(label: str, body: bytes, separator: str, width: int, lines_above: int
         while b"  " in body:
             body = body.replace(b"  ", b" ")
         body = body.replace(b"\n ", b"\n")
-    return pl.read_csv(
+    cells = pl.read_csv(
         # Polars takes its width from the first line, and sniffs that line for compression.
         separator.encode() * (width - 1) + b"\n" + body,
         has_header=False,
@@ -161,16 +210,28 @@ def _parse(label: str, body: bytes, separator: str, width: int, lines_above: int
         schema=schema,
         truncate_ragged_lines=True,
     ).slice(1)
+    return cells.select(pl.all().str.replace(r'^\s*"([^"]*)"\s*$', "$1")) if is_loose else cells
 
 
 def _quotes_are_strict(body: bytes, separator: str) -> bool:
-    """Whether every quote wraps a whole cell on one line. On any other, Polars' result is undefined."""
-    mark = f"\\x{ord(separator):02x}"
+    """Whether every quote wraps a whole cell. On any other, Polars' result is undefined."""
+    mark = f"\\x{ord(separator):02x}\\n"
     cell = f'(?:"(?:[^"]|"")*"|[^"{mark}]*)'
-    lines = pl.scan_lines(b"\n" + body, name="line")
-    return bool(
-        lines.select(pl.col("line").str.contains(f"^{cell}(?:{mark}{cell})*$").all()).collect().item()
-    )
+    rows = f"^{cell}(?:[{mark}]{cell})*$"
+    if _lines(body).select(pl.col("line").str.contains(rows).all()).collect().item():
+        return True
+    # Only as one text can a cell be seen to run over several lines.
+    return len(body) < 1 << 30 and bool(pl.Series([body]).cast(pl.String).str.contains(rows).item())
+
+
+def _every_line_is_a_row(body: bytes) -> bool:
+    """Whether all lines below the first have the same number of tabs, so that no quotes hide one."""
+    tabs = _lines(body).filter(pl.col("line") != "").slice(1).select(pl.col("line").str.count_matches("\t"))
+    return bool(tabs.select(pl.all().n_unique()).collect().item() == 1)
+
+
+def _lines(body: bytes) -> pl.LazyFrame:
+    return pl.scan_lines(b"\n" + body, name="line")  # Polars sniffs the first bytes for compression
 
 
 def _loose_records(label: str, text: str, separator: str, lines_above: int) -> list[list[str]]:

@@ -11,7 +11,7 @@ from linkcast.errors import LinkcastError
 from linkcast.graph.nodes import column_of
 from linkcast.io import limits
 from linkcast.io.tabular.table import Table
-from linkcast.io.tabular.vocabulary import named
+from linkcast.io.tabular.vocabulary import named, names_an_end
 
 _ONLY_COLUMNS = (
     "a dictionary must hold columns of one length, such as 'source' and 'target'. "
@@ -105,7 +105,7 @@ def table_of_edges(edges: Sequence[Sequence[Any]], label: str) -> Table:
 def names_columns(data: Mapping[Any, Any]) -> bool:
     """Whether the keys name columns, and not nodes as in a dictionary of neighbours."""
     names = [str(name) for name in data]
-    return bool(named(names, "source") or named(names, "id"))
+    return bool(names_an_end(names, 0) or named(names, "id"))
 
 
 def table_of_columns(data: Mapping[Any, Any], label: str) -> Table:

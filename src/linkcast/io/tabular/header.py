@@ -7,13 +7,13 @@ from typing import Literal
 import polars as pl
 
 from linkcast.io.options import Options
-from linkcast.io.tabular import vocabulary
-from linkcast.io.tabular.delimited import split, trimmed
-from linkcast.io.tabular.table import BLANKS, NUMBER, Table, all_match, blank, shown
+from linkcast.io.tabular import profiles, vocabulary
+from linkcast.io.tabular.delimited import MARKS, REMARK, split, trimmed
+from linkcast.io.tabular.table import BLANKS, NUMBER, Table, all_match, blank
 
 Kind = Literal["links", "nodes"]
 
-_TITLE_ROWS = 30
+_TITLE_ROWS = 50
 _SAMPLE_ROWS = 1000
 _SOME_LENGTH = 12
 """From this many rows on, a first row whose names never return is more likely a header than a link."""
@@ -30,18 +30,69 @@ def with_header(table: Table, options: Options, kind: Kind, known: pl.Series | N
     if titles:
         table = trimmed(table.after(titles).counting("title rows", titles))
     if options.header is not False and (names := _behind_mark(table, options, kind)):
-        return _named(table, names, len(names)).saying(
-            "The last comment on top names the columns (--no-header)."
-        )
+        return _named(table, names, len(names)).deciding(header_is_comment=True)
     is_header = _is_header(table, options, kind, known) if options.header is None else options.header
-    row, names = table.rows[0], table.cells(0)
+    table, names = table.deciding(first_row=table.rows[0]), table.cells(0)
     if not is_header:
-        return table.saying(f"There is no header: row {row} is data (--header).")
-    listing = ", ".join(shown(name) for name in names[:4] if name) + (", ..." if len(names) > 4 else "")
-    table = _named(table.after(1), names, table.width_of(0)).saying(
-        f"Row {row} is the header: {listing} (--no-header)."
-    )
-    return _without_repeats(table)
+        return _without_size_line(table) if kind == "links" else table
+    return _without_repeats(_named(table.after(1), names, table.width_of(0)).deciding(header=tuple(names)))
+
+
+def with_profile(table: Table, options: Options) -> tuple[Table, profiles.Profile | None]:
+    """The data rows of a table of links or papers, and the export that it is, if that is known."""
+    if not table.typed and not options.header and len(table):
+        opening = [*table.comments, (table.layout.separator or "\t").join(table.cells(0)), ""]
+        profile = profiles.of_opening("\n".join(opening))
+        if profile and not _names_columns(table.cells(0), options, "links"):
+            names = [*profile.columns, *[""] * table.width][: table.width]
+            return replace(table, header=names).deciding(export=profile.name), profile
+    table = with_header(table, options, "links")
+    profile = profiles.of_header(table.header or [])
+    return table.deciding(export=profile and profile.name), profile
+
+
+def header_place(rows: list[list[str]], options: Options) -> int | None:
+    """The place of the first row that names the columns of a table of links or papers, if one does."""
+    return next((place for place, row in enumerate(rows) if _names_columns(row, options, "links")), None)
+
+
+def without_remarks(table: Table) -> Table:
+    """Without comments among the rows, and a spreadsheet's row of totals below them."""
+    if table.typed or len(table) < 2 or table.width < 2:
+        return table
+    first, second = table.columns[:2]
+    is_total = str(first[-1]).lower().rstrip(":") in ("total", "totals", "sum", "grand total")
+    if (
+        is_total
+        and table.width > 2
+        and second[-1] is None
+        and not _occur(table, [first[-1]], table.cells(-1))
+    ):
+        return without_remarks(table.without(table.rows == table.rows[-1], "rows of totals"))
+    marked = pl.select(pl.any_horizontal(first.str.starts_with(mark) for mark in MARKS)).to_series()
+    if not marked.any():
+        return table
+    # '#tag' is a name, unless the other ids are numbers; '# note' is not, unless it is also a target.
+    if all_match(first.filter(~marked), r"^\d+$") and marked.sum() < len(table) / 2:
+        return table.without(marked, "comments")
+    alone = pl.select(pl.all_horizontal(column.is_null() for column in table.columns[1:])).to_series()
+    spaced = first.str.contains(REMARK.pattern) & ~first.is_in(second.implode())
+    return trimmed(table.without(spaced | (marked & alone), "comments"))
+
+
+def _without_size_line(table: Table) -> Table:
+    """Some files open with their size: 'rows columns entries', or 'nodes links'."""
+    if not table.layout.separator or len(table) < 4:
+        return table
+    *sizes, count = [cell for cell in table.cells(0) if cell]
+    if count != str(len(table) - 1) or not sizes or not sizes[0].isdecimal():
+        return table
+    rest = table.after(1).counting("size lines", 1)
+    is_square = len(sizes) == 2 and sizes[0] == sizes[1]
+    # In a short file, a link such as '4 3' could fit by chance.
+    if is_square or (len(sizes) == 1 and len(table) > 20 and rest.columns[0].n_unique() <= float(sizes[0])):
+        return trimmed(rest)
+    return table
 
 
 def _without_rules(table: Table) -> Table:
@@ -58,7 +109,7 @@ def _title_rows(table: Table, options: Options, kind: Kind, known: pl.Series) ->
     top = [table.cells(index) for index in range(min(len(table), _TITLE_ROWS))]
     filled = [sum(map(bool, row)) for row in top]
     for place, row in enumerate(top if options.header is not False else []):
-        if _names_columns(row, options, kind):
+        if (filled[place] > 1 or kind == "nodes") and _names_columns(row, options, kind):
             wide = [
                 cell for above in top[:place] for cell in above[:2] if sum(map(bool, above)) >= filled[place]
             ]
@@ -83,17 +134,17 @@ def _names_columns(row: list[str], options: Options, kind: Kind) -> bool:
     cells = {cell.casefold() for cell in row}
     if any(name.casefold() in cells for name in asked if not name.isdigit() and name != "none"):
         return True
-    return vocabulary.named_ends(row) is not None
+    return bool(vocabulary.named_ends(row) or vocabulary.trusted_sides(row) or profiles.of_header(row))
 
 
 def _behind_mark(table: Table, options: Options, kind: Kind) -> list[str] | None:
     """The header that SNAP and STRING write as their last comment."""
-    if not table.comments or table.separator is None:
+    if not table.comments or table.layout.separator is None:
         return None
     first, line = table.cells(0), table.comments[-1]
     if _names_columns(first, options, kind) and not re.search(r"\d", "".join(first)):
         return None
-    for separator in (table.separator, " "):
+    for separator in (table.layout.separator, " "):
         names = split(line.lstrip("#%/ "), separator)
         if len(names) != table.width or any(re.match(NUMBER, name) for name in names):
             continue
@@ -115,7 +166,8 @@ def _is_header(table: Table, options: Options, kind: Kind, known: pl.Series) -> 
         return all(all_match(column, r"\D") for column in below.columns[:2])
     if _names_columns(row, options, kind):
         # 'node1,node2' may well be a link, and 'Name' a node.
-        doubtful = kind == "nodes" or any(re.search(r"\d", cell) for cell in ends)
+        is_plain = kind == "links" and (vocabulary.named_ends(row) or table.width > 2)
+        doubtful = not is_plain or any(re.search(r"\d", cell) for cell in ends)
         return not (doubtful and (is_known or (kind == "links" and _occur(below, ends, besides=row))))
 
     words = [_is_word(cell) for cell in row]
@@ -140,8 +192,10 @@ def _is_word(cell: str) -> bool:
 
 def _stands_out(row: list[str], below: Table, ids: list[pl.Series], kind: Kind, known: pl.Series) -> bool:
     """Whether a row of words above other words, none of them a node, is unlike the rows below."""
-    roles = ("source", "target", "time", "weight", "things") if kind == "links" else ("id", "things")
-    if any(vocabulary.named(row, role) for role in roles):
+    roles = ("time", "weight", "things") if kind == "links" else ("id", "things")
+    if any(vocabulary.named(row, role) for role in roles) or any(map(vocabulary.kind, row)):
+        return True
+    if kind == "links" and (vocabulary.names_an_end(row, 0) or vocabulary.names_an_end(row, 1)):
         return True
     coded = [all_match(column, r"\d") for column in ids]
     if any(coded):  # 'Drug' above 'DB00357', but not 'DB00356'

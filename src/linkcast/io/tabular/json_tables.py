@@ -37,13 +37,19 @@ def read_json(label: str, text: bytes) -> Table:
                 raise
             numbers, whole = list(lines), [_json_line(label, *line, decode) for line in lines.items()]
         table = _table_of(whole, label)
-    if any(isinstance(cell, list | dict) for column in table.columns[:2] for cell in column.head(100)):
+    if any(isinstance(cell, list) for column in table.columns[:1] for cell in column.head(100)):
         raise LinkcastError(
             f"{label} holds lists where names should be. "
             'Give a line per link, such as {"source": "Ana", "target": "Bo"}.'
         )
-    cells = pl.DataFrame([as_text(column).rename(str(place)) for place, column in enumerate(table.columns)])
-    return replace(table, columns=tidied(cells), rows=pl.Series(numbers) if numbers else table.rows)
+    columns = [
+        column if _is_nested(column) else tidied(as_text(column).to_frame())[0] for column in table.columns
+    ]
+    return replace(table, columns=columns, rows=pl.Series(numbers) if numbers else table.rows)
+
+
+def _is_nested(column: pl.Series) -> bool:
+    return column.dtype == pl.Object and any(isinstance(cell, list) for cell in column.head(1000))
 
 
 def _table_of(whole: Any, label: str) -> Table:

@@ -3,7 +3,7 @@
 import polars as pl
 
 from linkcast.arrays import Floats
-from linkcast.errors import LinkcastError, counted
+from linkcast.errors import LinkcastError
 from linkcast.io.tabular.table import Table, blank
 
 _GROUPED = {
@@ -58,8 +58,8 @@ def refuse_open_mark(table: Table, place: int) -> None:
     )
 
 
-def read_weights(table: Table, place: int, decimal: str | None) -> tuple[Floats, list[str]]:
-    """A weight per row, and what was decided on the way."""
+def read_weights(table: Table, place: int, decimal: str | None) -> tuple[Table, Floats]:
+    """The table with what was decided about its weights, and a weight per row."""
     column = table.columns[place]
     weights, mark = to_numbers(column, decimal)
     way_out = "Correct it, or leave weights out with --weight none."
@@ -69,7 +69,7 @@ def read_weights(table: Table, place: int, decimal: str | None) -> tuple[Floats,
     table.refuse(weights.abs() > 1e30, place, f"is infinite, or too large to compute with. {way_out}")
     if mark is None:
         refuse_open_mark(table, place)
-    decisions = ["Weights have decimal commas (--decimal)."] if mark == "," else []
-    if weights.has_nulls():
-        decisions.append(f"{counted(weights.null_count(), 'row')} without a weight got weight 1.")
-    return weights.fill_null(1.0).to_numpy(writable=True), decisions
+    table = table.deciding(
+        weight=table.column_name(place), decimal_comma=mark == ",", rows_without_weight=weights.null_count()
+    )
+    return table, weights.fill_null(1.0).to_numpy(writable=True)

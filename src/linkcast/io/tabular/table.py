@@ -1,14 +1,17 @@
 """A table on its way in: cells, where each row stood, and the account of what was left out."""
 
+import shlex
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import polars as pl
 
-from linkcast.errors import LinkcastError
+from linkcast.errors import LinkcastError, shown
+from linkcast.io.layout import ColumnName, Layout, title
 
 NUMBER = r"^[-+]?(?:\d[\d.,]*|\.\d+)(?:[eE][-+]?\d+)?$"
 BLANKS = ("na", "n/a", "#n/a", "nan", "null", "none", "nat", "<na>", "\\n", "-", "?")
-"""How programs and people write a missing number or date. As names, these are names."""
+"""How programs and people write a missing number or date. For a missing name, see `missing`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,15 +25,18 @@ class Table:
     """A name per column, which may be empty."""
     typed: bool = False
     """Whether the input has column names and types of its own, so that its layout is not in question."""
-    separator: str | None = None
     line_widths: tuple[int, ...] = ()
     """How many cells, empty ones too, each of the first lines of delimited text has."""
     header_width: int | None = None
     """The same for the header's line."""
     comments: tuple[str, ...] = ()
     """The comment lines above the first row."""
+    marks_in_cells: str = ";|\n, "
+    """The marks between names that some cell may hold. Ruling them out spares a search of every cell."""
     skipped: dict[str, int] = field(default_factory=dict)
-    decisions: tuple[str, ...] = ()
+    layout: Layout = field(default_factory=Layout)
+    sheet_starts: tuple[tuple[int, str], ...] = ()
+    """Where several sheets were joined: what each one's row numbers were raised by, and its name."""
 
     @classmethod
     def of(cls, label: str, columns: list[pl.Series], header: list[str] | None) -> "Table":
@@ -54,12 +60,30 @@ class Table:
         """One row as text."""
         return ["" if (cell := column[index]) is None else str(cell) for column in self.columns]
 
+    def name(self, column: int) -> str:
+        """A column's name in the header; empty if it has none."""
+        return self.header[column] if self.header and column < len(self.header) else ""
+
+    def column_name(self, column: int) -> ColumnName:
+        return self.name(column) or column + 1
+
     def title(self, column: int) -> str:
         """What messages call a column."""
-        return shown(self.header[column]) if self.header and self.header[column] else f"column {column + 1}"
+        return title(self.column_name(column))
 
-    def saying(self, *decisions: str) -> "Table":
-        return replace(self, decisions=(*self.decisions, *decisions))
+    def deciding(self, **decisions: Any) -> "Table":
+        """With these fields of its layout set."""
+        return replace(self, layout=replace(self.layout, **decisions))
+
+    def with_columns(self, columns: dict[int, pl.Series]) -> "Table":
+        """With other cells in the columns at these places."""
+        return replace(self, columns=[columns.get(place, old) for place, old in enumerate(self.columns)])
+
+    def flag_value(self, column: int) -> str:
+        """A column as a user would give it to a flag."""
+        name = self.name(column)
+        usable = name and len(name) <= 60 and not name.isdecimal() and (self.header or []).count(name) == 1
+        return shlex.quote(name) if usable else str(column + 1)
 
     def counting(self, cause: str, count: int) -> "Table":
         if not count:
@@ -86,13 +110,10 @@ class Table:
             raise self.error(index, f"{value} in {self.title(column)} {complaint}")
 
     def error(self, index: int, complaint: str) -> LinkcastError:
-        return LinkcastError(f"{self.label}, row {self.rows[index]}: {complaint}")
-
-
-def shown(value: object) -> str:
-    """A cell as messages quote it: escaped, and not too long."""
-    text = str(value)
-    return repr(text if len(text) <= 60 else text[:57] + "...")
+        row = self.rows[index]
+        start, sheet = max((it for it in self.sheet_starts if it[0] < row), default=(0, None))
+        place = f"sheet {shown(sheet)}, row {row - start}" if sheet else f"row {row}"
+        return LinkcastError(f"{self.label}, {place}: {complaint}")
 
 
 def tidied(cells: pl.DataFrame) -> list[pl.Series]:

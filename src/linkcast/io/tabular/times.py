@@ -1,20 +1,35 @@
 """A column of dates, years, Unix times or plain steps becomes numbers on one clock."""
 
+from datetime import UTC, datetime
+
 import numpy as np
 import polars as pl
 
-from linkcast.arrays import Floats
-from linkcast.errors import LinkcastError, counted
+from linkcast.errors import LinkcastError, shown
 from linkcast.graph import Clock
 from linkcast.io.options import Options
 from linkcast.io.tabular import vocabulary
 from linkcast.io.tabular.numbers import as_text, to_numbers
-from linkcast.io.tabular.table import Table, blank, shown
+from linkcast.io.tabular.table import Table, blank
 
 _DAY = 86_400
 _UNITS = {"unix": 1.0, "unix-ms": 1e3, "unix-us": 1e6, "unix-ns": 1e9}
 _NUMBER_FORMATS = (*_UNITS, "year", "steps", "excel")
 _CALENDAR = (-62_135_596_800, 253_402_300_799)  # the years 1 to 9999, in Unix time
+# What databases and spreadsheets write for 'no date' or 'no end'. The first days of a clock may also be real.
+_NEVER_BEFORE, _NEVER_FROM = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (2, 2999))
+_CLOCK_LIMITS = (
+    "1753-01-01",
+    "1899-12-30",
+    "1899-12-31",
+    "1900-01-01",
+    "1969-12-31",
+    "1970-01-01",
+    "2099-12-31",
+)
+_NO_DATE = r"^0000[-/.]00|^00[-/.]0?0[-/.]00|^0001-01-01|\b9999\b"
+_NO_DATE_NUMBERS = (-1.0, 0.0, 9999.0, 999_999.0, 2_958_465.0, 99_991_231.0, 99_999_999.0)
+_DATE_LIKE = r"(?i)^\d{1,4}(?:[-/年]|\. ?\d\d?\.)|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*\d"
 
 _HOURS = ["", " %H:%M:%S%.f", " %H:%M", " %H:%M:%S%.f%#z", " %H:%M%#z", " %I:%M:%S %p", " %I:%M %p"]
 _PLAIN_DAYS = [
@@ -42,31 +57,76 @@ _LOCAL = {
 _WAY_OUT = "Correct it, give its spelling with --time-format (such as '%d/%m/%Y'), or use --time none."
 
 
-def read_times(table: Table, place: int, options: Options) -> tuple[Floats, Clock, list[str]] | None:
-    """A time per row, their clock, and what was decided on the way; None if the column is blank."""
+def read_times(table: Table, place: int | None, options: Options) -> tuple[Table, pl.Series | None, Clock]:
+    """The table with what was decided about its times; a time per row, null if it has none; and their clock.
+
+    There are no times without a column, or with a blank one.
+    """
+    if place is None:
+        return table, None, Clock.STEPS
     column, spelling = table.columns[place], options.time_format
     if column.dtype in (pl.Date, pl.Datetime):
-        times, clock, kind = (
-            _seconds(column.cast(pl.Datetime("us")) if column.dtype == pl.Date else column),
-            Clock.SECONDS,
-            "dates",
-        )
+        times = _seconds(column.cast(pl.Datetime("us")) if column.dtype == pl.Date else column)
+        clock, kind = Clock.SECONDS, "dates"
     else:
         column = column if column.dtype.is_numeric() else as_text(column)
         times, clock, kind = _read(table, place, column, options)
         if times.has_nulls():
-            complaint = (
-                f"does not fit --time-format {spelling!r}." if spelling else "is not a date or a time."
-            )
-            table.refuse(times.is_null() & ~blank(column), place, f"{complaint} {_WAY_OUT}")
+            cause = f"does not fit --time-format {spelling!r}." if spelling else "is not a date or a time."
+            table.refuse(times.is_null() & ~_lacks_date(column), place, f"{cause} {_WAY_OUT}")
+    if clock is Clock.SECONDS:
+        times = times.set(_is_placeholder(times), None)
+    placeholders = as_text(column.filter(times.is_null())).unique().sort()
     low, high = _CALENDAR if clock is Clock.SECONDS else (-1e30, 1e30)
     table.refuse(~times.is_between(low, high), place, f"is out of range for {kind}. {_WAY_OUT}")
     if times.null_count() == len(times):
-        return None
-    decisions = [f"Times are in {table.title(place)}, as {kind} (--time, --time-format)."]
-    if times.has_nulls():
-        decisions.append(f"{counted(times.null_count(), 'row')} without a time got the earliest one.")
-    return times.fill_null(strategy="min").to_numpy(writable=True), clock, decisions
+        return table, None, Clock.STEPS
+    placeholders = placeholders.filter(~blank(placeholders)).head(10)
+    decided = table.deciding(
+        time=table.column_name(place), time_spelling=kind, placeholder_dates=tuple(placeholders)
+    )
+    return decided, times, clock
+
+
+def share_of_dates(cells: pl.Series) -> float:
+    """The share of these few cells of text that are dates in some known spelling."""
+    if cells.str.contains(_DATE_LIKE).sum() <= len(cells) / 2:  # trying every spelling is slow
+        return 0.0
+    return max(times.count() for times in _dates(cells).values()) / len(cells)
+
+
+def are_calendar_numbers(cells: pl.Series, name: str) -> bool:
+    """Whether these numbers, in a column of this name, are Unix times or days rather than durations."""
+    numbers = to_numbers(cells, None)[0].filter(~blank(cells))
+    numbers = numbers.filter(~numbers.is_in(_NO_DATE_NUMBERS))
+    spelling = _number_format(numbers, vocabulary.plain(name))
+    times, clock, _ = _from_numbers(numbers, spelling)
+    return clock is Clock.SECONDS and bool(times.is_between(-2.3e9, 4.2e9).all())  # about 1900 to 2100
+
+
+def _lacks_date(column: pl.Series) -> pl.Series:
+    """Where a cell is blank, or holds what stands for no date and cannot be read as one."""
+    text = as_text(column)
+    return (
+        blank(text)
+        | text.str.contains(_NO_DATE)
+        | text.cast(pl.Float64, strict=False).is_in(_NO_DATE_NUMBERS).fill_null(False)
+    )
+
+
+def _is_placeholder(times: pl.Series) -> pl.Series:
+    """Dates such as 9999-12-31; and 1970-01-01 and its like, where they lie far from all the others."""
+    found = (
+        times.is_between(_NEVER_FROM, _CALENDAR[1]) | times.is_between(_CALENDAR[0], _NEVER_BEFORE)
+    ).fill_null(False)
+    limits = [datetime.fromisoformat(day).replace(tzinfo=UTC).timestamp() // _DAY for day in _CLOCK_LIMITS]
+    days = (times / _DAY).floor()
+    if not (suspect := days.is_in(limits).fill_null(False)).any():
+        return found
+    others = days.filter(~found & ~suspect).drop_nulls().unique().sort().to_numpy()
+    far = max(2 * 365, 3 * np.diff(others).max(initial=0))
+    lonely = [day for day in limits if len(others) > 1 and np.abs(others - day).min() > far]
+    return found | days.is_in(pl.Series(lonely, dtype=pl.Float64).implode()).fill_null(False)
 
 
 def _read(table: Table, place: int, column: pl.Series, options: Options) -> tuple[pl.Series, Clock, str]:
@@ -84,12 +144,16 @@ def _read(table: Table, place: int, column: pl.Series, options: Options) -> tupl
         all_read = not numbers.has_nulls() or numbers.count() == (~blank(column)).sum()
         if spelling or all_read or _dates(column)["day first"].count() <= numbers.count():
             name = vocabulary.plain(table.header[place]) if table.header else ""
-            return _from_numbers(numbers, spelling or _number_format(numbers, name))
+            real = numbers.set(numbers.is_in(_NO_DATE_NUMBERS).fill_null(False), None)
+            spelling = spelling or _number_format(real, name)
+            return _from_numbers(numbers if spelling == "steps" else real, spelling)
     readings = _dates(column)
+    if any(times.has_nulls() for times in readings.values()):  # '12/31/9999' does not settle the order
+        readings = {order: times.set(_lacks_date(column), None) for order, times in readings.items()}
     day_first, month_first = readings.values()
     if day_first.equals(month_first):
         return day_first, Clock.SECONDS, "dates"
-    if day_first.count() == month_first.count() == (~blank(column)).sum():
+    if day_first.count() == month_first.count() == (~_lacks_date(column)).sum():
         index = (day_first != month_first).arg_true()[0]
         mark = next((mark for mark in "/.-" if mark in column[index]), "/")
         raise table.error(

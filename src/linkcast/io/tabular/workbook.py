@@ -1,21 +1,25 @@
-"""A sheet of a workbook becomes a grid of cells."""
+"""The sheets of a workbook that hold links become one grid of cells."""
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from linkcast.arrays import Mask
-from linkcast.errors import LinkcastError, did_you_mean
+from linkcast.errors import LinkcastError, did_you_mean, shown
+from linkcast.io import limits
 from linkcast.io.files import File, parsing
 from linkcast.io.options import Options
 from linkcast.io.tabular import vocabulary
 from linkcast.io.tabular.delimited import trimmed
-from linkcast.io.tabular.table import Table, shown, tidied
-from linkcast.io.tabular.xlsx import check_extent, merged_ranges
+from linkcast.io.tabular.header import header_place, with_header
+from linkcast.io.tabular.table import Table, tidied
+from linkcast.io.tabular.workbook_xml import check_extent, merged_ranges
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_TOP_ROWS = 50
 
 
 def is_workbook(file: File) -> bool:
@@ -23,26 +27,33 @@ def is_workbook(file: File) -> bool:
     return file.data.startswith(_OLD_EXCEL) or any(name in marks for name in file.members)
 
 
-def read_workbook(file: File, options: Options) -> Table:
-    """The sheet asked for; else the first whose header names the ends of links; else the first table."""
+def read_workbook(file: File, options: Options, *, one_column: bool) -> Table:
+    """The sheet asked for; else the first whose header names the ends of links; else the first table.
+
+    The other sheets with the same header are taken too, unless `one_column` says that it lists nodes.
+    """
     import fastexcel
 
     with parsing(file.label, "a workbook"):
         check_extent(file)
         book = fastexcel.read_excel(file.data)
-        names = book.sheet_names
-        sheets = {}
+        names, sheets, cells = book.sheet_names, {}, 0
         for name in [_asked(file, names, options.sheet)] if options.sheet is not None else names:
-            sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            if sheet.visible == "visible" or options.sheet is not None:
-                sheets[name] = _unmerged(sheet, merged_ranges(file, name))
-    filled = [name for name, cells in sheets.items() if cells.height]
-    if not filled:
+            sheet = _load(book, name, "string")
+            cells += sheet.height * sheet.width
+            limits.check_cells(file.label, cells // max(sheet.width, 1), sheet.width, len(file.data))
+            if sheet.height and (sheet.visible == "visible" or options.sheet is not None):
+                sheets[name] = _table(file, book, sheet, options)
+    if not (sheets := {name: table for name, table in sheets.items() if _is_filled(table)}):
         raise LinkcastError(f"{file.label} is empty: no sheet holds anything. Give a row per link.")
-    name = max(filled, key=lambda name: (_header_row(sheets[name]) is not None, sheets[name].width > 1))
-    cells = sheets[name]
-    table = Table(file.label, tidied(cells), pl.int_range(1, cells.height + 1, eager=True))
-    return trimmed(table.saying(f"The sheet is {shown(name)} (--sheet).") if len(names) > 1 else table)
+    first = max(
+        sheets, key=lambda name: (_header_place(sheets[name], options) is not None, sheets[name].width > 1)
+    )
+    table = trimmed(sheets[first])
+    if len(names) == 1:
+        return table
+    alike = {} if one_column else _with_one_header(first, sheets, options)
+    return _stacked(alike) if len(alike) > 1 else table.deciding(sheets=(first,))
 
 
 def _asked(file: File, names: list[str], sheet: str | int) -> str:
@@ -55,22 +66,88 @@ def _asked(file: File, names: list[str], sheet: str | int) -> str:
     return name
 
 
-def _header_row(cells: pl.DataFrame) -> int | None:
-    """The place of the row near the top that names the ends of links, if one does."""
-    rows = ([cell or "" for cell in row] for row in cells.head(30).iter_rows())
-    return next((place for place, row in enumerate(rows) if vocabulary.named_ends(row)), None)
+def _load(book: Any, name: str, dtype: str) -> Any:
+    return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype)
 
 
-def _unmerged(sheet: Any, ranges: list[tuple[int, int, int]]) -> pl.DataFrame:
-    """The cells, with a merged one's value in each of its rows: pandas writes a node's links so."""
+def _is_filled(table: Table) -> bool:
+    return any(column.count() for column in table.columns)
+
+
+def _table(file: File, book: Any, sheet: Any, options: Options) -> Table:
+    cells = _with_exact_numbers(book, sheet)
+    table = Table(file.label, tidied(cells), pl.int_range(1, cells.height + 1, eager=True))
+    # A merged cell has its value in each of its rows: pandas writes a node's links so.
+    place_of = {column.absolute_index: place for place, column in enumerate(sheet.selected_columns)}
+    body = (_header_place(table, options) or 0) + 1  # a header that is two rows tall is no link
+    covered: dict[int, Mask] = defaultdict(lambda: np.zeros(len(table), bool))
+    for column, first, last in merged_ranges(file, sheet.name):
+        if first >= body and column in place_of:
+            covered[place_of[column]][first + 1 : last + 1] = True
+    rows = np.arange(len(table))
+    return table.with_columns(
+        {
+            place: table.columns[place].gather(np.maximum.accumulate(rows * ~mask))
+            for place, mask in covered.items()
+        }
+    )
+
+
+def _with_exact_numbers(book: Any, sheet: Any) -> pl.DataFrame:
+    """The cells as text. fastexcel rounds a number to nine decimals, and makes up digits for a long one."""
     cells = sheet.to_polars()
-    names = {column.absolute_index: column.name for column in sheet.selected_columns}
-    body = (_header_row(cells) or 0) + 1  # a header that is two rows tall is no link
-    covered: dict[int, Mask] = defaultdict(lambda: np.zeros(cells.height, bool))
-    for column, first, last in ranges:
-        if first >= body and column in names:
-            covered[column][first + 1 : last + 1] = True
-    rows = np.arange(cells.height)
-    return cells.with_columns(
-        cells[names[column]].gather(np.maximum.accumulate(rows * ~mask)) for column, mask in covered.items()
+    if _holds(cells, r"^-?(?:0|\d+\.\d+)$"):
+        numbers = _load(book, sheet.name, "float").to_polars()
+        cells = cells.select(
+            pl.when(text.cast(pl.Float64, strict=False) != exact)
+            .then(exact.cast(pl.String))
+            .otherwise(text)
+            .alias(text.name)
+            for text, exact in zip(cells, numbers, strict=True)
+        )
+    if _holds(cells, long := r"^(\d)(\d{15,})$"):
+        # Only a number has a truth value. It is shown as the spreadsheet does, so it cannot pass for an id.
+        truths = _load(book, sheet.name, "boolean").to_polars()
+        cells = cells.select(
+            pl.when(text.str.contains(long) & truth.is_not_null())
+            .then(text.str.replace(long, "$1.${2}E+") + (text.str.len_chars() - 1).cast(pl.String))
+            .otherwise(text)
+            .alias(text.name)
+            for text, truth in zip(cells, truths, strict=True)
+        )
+    return cells
+
+
+def _holds(cells: pl.DataFrame, pattern: str) -> bool:
+    return any(column.str.contains(pattern).any() for column in cells)
+
+
+def _header_place(table: Table, options: Options) -> int | None:
+    return header_place([table.cells(row) for row in range(min(len(table), _TOP_ROWS))], options)
+
+
+def _with_one_header(first: str, sheets: dict[str, Table], options: Options) -> dict[str, Table]:
+    """The sheets that have the first one's header, each from that header on."""
+    found, names = {}, {}
+    for name, table in sheets.items():
+        headed = with_header(trimmed(table), options, "links")
+        names[name] = [vocabulary.plain(cell) for cell in headed.header or [] if cell]
+        found[name] = trimmed(table.after((headed.layout.first_row or 1) - 1))
+    return {name: table for name, table in found.items() if names[name] and names[name] == names[first]}
+
+
+def _stacked(sheets: dict[str, Table]) -> Table:
+    """One grid, in which only the first sheet keeps its header."""
+    parts: list[pl.DataFrame] = []
+    starts, start = [], 0
+    for name, table in sheets.items():
+        indent = next(place for place, column in enumerate(table.columns) if column.count())
+        cells = {str(place): column for place, column in enumerate(table.columns[indent:])}
+        parts.append(pl.DataFrame({"row": table.rows + start, **cells}).slice(min(len(parts), 1)))
+        starts.append((start, name))
+        start += table.rows[-1]
+    rows, *columns = pl.concat(parts, how="diagonal").get_columns()
+    first = next(iter(sheets.values()))
+    return replace(first, columns=columns, rows=rows, sheet_starts=tuple(starts)).deciding(
+        sheets=tuple(sheets)
     )

@@ -1,0 +1,250 @@
+"""Which two columns of a table are the ends of its links. Without evidence for a pair, it is refused."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal
+
+import polars as pl
+
+from linkcast.errors import LinkcastError, shown
+from linkcast.io.options import Options
+from linkcast.io.tabular import values, vocabulary
+from linkcast.io.tabular.table import Table, all_match
+
+_NARROW = 6
+"""The most columns that a table may have for their order to count as evidence."""
+_SHARED = 0.2
+"""Two columns of text with this much overlap hold the same kind of node."""
+_COLUMNS_SHOWN = 40
+_RELATION_WORD = r"^(?:[a-z_/][\w/.:-]*|[A-Z]+(?:_[A-Z]+)+|[A-Z][a-z>][A-Z]|P\d+|<?https?:\S+|[-<=>–→]+)$"
+
+
+@dataclass(frozen=True)
+class Ends:
+    source: int
+    target: int
+    evidence: Literal["flags", "export", "names", "kinds", "values"]
+    """'names' are such as source and target, and 'kinds' such as customer and product."""
+    relation: int | None = None
+    """The column between the ends of a triple."""
+
+
+def find_ends(table: Table, options: Options, free: list[int], known: pl.Series | None = None) -> Ends | None:
+    """The best supported pair among the `free` columns. `known` are names that are surely nodes."""
+    places = _without_index(table, free)
+    candidates = (_by_names(table, free, places), _by_values(table, options, places), _by_known(table, known))
+    return next(
+        (ends for found in candidates for ends in found if {ends.source, ends.target} <= {*free}), None
+    )
+
+
+def unrecognised(table: Table, cause: str | None = None) -> LinkcastError:
+    """The refusal of a table: its cause, each column with two values, and the flags most likely meant."""
+    filled = [place for place, column in enumerate(table.columns) if column.null_count() < len(table)]
+    lines = []
+    for place in filled[:_COLUMNS_SHOWN]:
+        cells = values.sample(table.columns[place].drop_nulls().head(100)).unique(maintain_order=True)
+        name = f" {table.title(place)}" if table.name(place) else ""
+        lines.append(f"{place + 1:4}{name}: {', '.join(map(shown, cells.head(2)))}")
+    if len(filled) > _COLUMNS_SHOWN:
+        lines.append(f"  and {len(filled) - _COLUMNS_SHOWN:,} more")
+    source, target = map(table.flag_value, _likeliest(table, filled[:_COLUMNS_SHOWN]))
+    return LinkcastError(
+        f"{table.label} is not read as links: {cause or _why_not(table)}. Its columns are:",
+        *lines,
+        f"If it has a row per link, name the two ends, most likely with: --source {source} --target {target}",
+    )
+
+
+def _why_not(table: Table) -> str:
+    """What stands in the way of taking the first two columns."""
+    others = list(range(2, table.width))
+    if not others or not _more_nodes(table, 0, 1, others):
+        return "nothing shows which two columns are the ends"
+    cause = "more than two columns hold nodes, as in an adjacency list"
+    if table.header is not None or not _is_ragged(table):
+        return cause
+    last = table.columns[-1]
+    odd = (last.is_not_null() if 2 * last.count() < len(table) else last.is_null()).arg_true()[0]
+    return (
+        f"row {table.rows[odd]} has another number of cells than most. "
+        f"Either a name holds the separator and lacks its quotes, or {cause}"
+    )
+
+
+def _likeliest(table: Table, places: list[int]) -> tuple[int, int]:
+    """The pair that is most like ends: ids that come again, in one column or in both."""
+    if (
+        len(places) == 3
+        and values.distinct(table.columns[places[1]])
+        < min(values.distinct(table.columns[end]) for end in places[::2]) / 2
+    ):
+        return places[0], places[2]
+    samples = {place: values.sample(table.columns[place], 500) for place in places}
+
+    def fitness(place: int) -> float:
+        cells, name = samples[place], table.name(place)
+        is_id = values.kind(cells) in ("integer", "text") and not vocabulary.named([name], "measurement")
+        if not is_id or cells.n_unique() < 2 or cells.str.len_bytes().sum() > 80 * len(cells):
+            return 0.0
+        variety = min(cells.n_unique(), len(cells) - cells.n_unique() + 1) / len(cells)
+        return 1 + variety + (vocabulary.kind(name) is not None) + (values.kind(cells) == "text") / 4
+
+    fit = {place: fitness(place) for place in places}
+    best = sorted(places, key=lambda place: -fit[place])[:8]
+
+    def merit(pair: tuple[int, int]) -> float:
+        first, second = (samples[place] for place in pair)
+        shared = values.overlap(first, second) if not first.equals(second) else -1
+        return fit[pair[0]] * fit[pair[1]] * (1 + 2 * shared)
+
+    return max(combinations(sorted(best), 2), key=merit, default=(0, 1))
+
+
+def _by_names(table: Table, free: list[int], places: list[int]) -> Iterator[Ends]:
+    if table.header is None:
+        return
+    header = [name if place in free else "" for place, name in enumerate(table.header)]
+    triple = vocabulary.named_triple(header)
+    for source, target in vocabulary.named_ends(header):
+        if table.width == 2 or not (
+            _is_period(table, source, target) or _is_provenance(table, source, target)
+        ):
+            yield Ends(
+                source, target, "names", triple[1] if triple and triple[::2] == (source, target) else None
+            )
+    if sides := vocabulary.trusted_sides(header):
+        yield Ends(*sides, "kinds")
+    for place in places:
+        if (other := vocabulary.twin(header, place)) is None:
+            continue
+        pair = table.columns[place], table.columns[other]
+        shared = values.kind(pair[0]) == "text" and values.overlap(*pair) >= _SHARED
+        if (place in places[:2] or shared) and not _more_nodes(table, place, other, places):
+            yield Ends(place, other, "names")
+    with_kind = [place for place in places if vocabulary.kind(header[place])]
+    if with_kind[:2] == places[:2] and len(with_kind) > 1:
+        yield Ends(*(vocabulary.as_sides(header, *with_kind[:2]) or (with_kind[0], with_kind[1])), "kinds")
+    elif (
+        len(with_kind) == 2 and len(places) <= _NARROW and (sides := vocabulary.as_sides(header, *with_kind))
+    ):
+        yield Ends(*sides, "kinds")
+
+
+def _is_period(table: Table, start: int, end: int) -> bool:
+    """Whether 'from' and 'to' are dates or years."""
+    first, last = (values.sample(table.columns[place]) for place in (start, end))
+    if values.kind(first) == "date":
+        return True
+    years = all(all_match(column, r"^(?:1[89]|20)\d\d(?:\.0)?$") for column in (first, last))
+    return years and min(start, end) > 0
+
+
+def _is_provenance(table: Table, source: int, target: int) -> bool:
+    """Whether 'source' says where a row came from, as in 'drug, target, source'."""
+    columns = table.columns
+    if not 0 < target < source or values.distinct(columns[source]) >= values.distinct(columns[target]):
+        return False
+    return not values.overlap(columns[source], columns[target])
+
+
+def _by_values(table: Table, options: Options, places: list[int]) -> Iterator[Ends]:
+    if len(places) < 2:
+        return
+    first, second, *others = places
+    if others and _is_triple(table, first, second, others[0]):
+        if len(places) <= _NARROW and not _more_nodes(table, first, others[0], others[1:]):
+            yield Ends(first, others[0], "values", relation=second)
+        return
+    kinds = [values.kind(table.columns[place]) for place in places[: _NARROW + 1]]
+    if not others:
+        yield Ends(first, second, "values")
+        return
+    if _more_nodes(table, first, second, others):
+        return
+    is_plain = len(places) <= _NARROW and "text" not in kinds[2:]
+    if is_plain and (kinds[0] == kinds[1] or options.bipartite):
+        yield Ends(first, second, "values")
+    elif kinds[0] == kinds[1] and (kinds[0] == "text" or len(places) <= _NARROW):
+        if values.overlap(table.columns[first], table.columns[second]) >= _SHARED:
+            yield Ends(first, second, "values")
+    elif is_plain and values.overlap(table.columns[first], table.columns[second]) >= _SHARED:
+        yield Ends(first, second, "values")
+
+
+def _is_triple(table: Table, *places: int) -> bool:
+    """Whether rows read 'Ana knows Bo': the outer columns are alike, and the middle one is unlike them."""
+    first, middle, last = (table.columns[place] for place in places)
+    kinds = [values.kind(column) for column in (first, middle, last)]
+    if kinds[0] != kinds[2] or kinds[0] not in ("integer", "text"):
+        return False
+    counts = [values.distinct(column) for column in (first, middle, last)]
+    if kinds == ["integer"] * 3:  # every number is also some node's id, so only their variety tells
+        few = 3 * counts[1] <= min(counts[::2]) and max(counts[::2]) <= 3 * min(counts[::2])
+        return few and values.overlap(first, last) >= _SHARED
+    if kinds[1] == "text" and max(values.overlap(middle, end) for end in (first, last)) >= _SHARED:
+        return False
+    if vocabulary.named([table.name(places[1])], "relation"):
+        return True
+    is_word = table.header is None and all_match(values.sample(middle), _RELATION_WORD)
+    if kinds[0] == "text" and values.overlap(first, last) >= _SHARED:
+        return kinds[1] != "text" or counts[1] <= counts[2] or is_word or 4 * counts[1] < len(table)
+    if kinds[0] == "integer" and not values.overlap(first, last):
+        return False
+    return is_word and 2 * counts[1] <= min(counts[::2])
+
+
+def _more_nodes(table: Table, source: int, target: int, places: list[int]) -> bool:
+    """Whether further columns hold nodes too, as in an adjacency list, so that no two are the ends."""
+    ends = [table.columns[source], table.columns[target]]
+    stem = re.sub(r"\d+", "", table.name(target))
+    for place in [place for place in places if place not in (source, target)][:_NARROW]:
+        column = table.columns[place]
+        is_sibling = re.sub(r"\d+", "", table.name(place)) == stem  # as all columns without a header are
+        if (kind := values.kind(column)) == "text":
+            ragged = table.header is None and table.layout.separator == " " and column.has_nulls()
+            shared = max(values.share_among(values.sample(column), end) for end in ends)
+            if ragged or shared >= 0.5 or (is_sibling and column.has_nulls() and _is_ragged(table)):
+                return True
+        elif kind == "integer" and is_sibling and values.kind(ends[1]) == "integer":
+            if column.has_nulls() and _is_ragged(table):
+                return True
+            varied = 2 * values.distinct(column) > values.distinct(ends[1]) > 3
+            if varied and values.never_repeats(ends[0]) and values.overlap(column, ends[1]) >= 0.5:
+                return True
+    return False
+
+
+def _is_ragged(table: Table) -> bool:
+    """Whether some lines end early, rather than having empty cells."""
+    return any(table.width_of(index) < table.width for index in range(min(len(table), 50)))
+
+
+def _by_known(table: Table, known: pl.Series | None) -> Iterator[Ends]:
+    if known is None:
+        return
+    columns = enumerate(table.columns[:_COLUMNS_SHOWN])
+    places = [place for place, column in columns if values.share_among(values.sample(column), known) >= 0.5]
+    if len(places) == 2:
+        yield Ends(places[0], places[1], "values")
+
+
+def _without_index(table: Table, free: list[int]) -> list[int]:
+    """The free columns but for empty ones and a leading one of row numbers."""
+    filled = [place for place in free if table.columns[place].null_count() < len(table)]
+    free = filled if len(filled) > 1 else free
+    if len(free) < 3:
+        return free
+    first, second, third = (table.columns[place] for place in free[:3])
+    if not values.sample(first).is_unique().all():
+        return free
+    name, counts = table.name(free[0]), values.counts_rows(first)
+    is_unnamed = not vocabulary.plain(name).strip("unamed0")
+    if any(table.header or []) and vocabulary.is_index(name) and (counts or is_unnamed):
+        return free[1:]
+    is_id = vocabulary.plain(name) in ("id", "edgeid", "linkid")
+    if (is_id or (counts and values.kind(second) == "text")) and values.overlap(second, third):
+        return free[1:]
+    return free

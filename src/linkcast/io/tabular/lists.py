@@ -1,0 +1,118 @@
+"""Cells that list several targets, as a message's recipients are listed, become a row for each."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from linkcast.errors import LinkcastError
+from linkcast.io import limits
+from linkcast.io.options import Options
+from linkcast.io.tabular import values, vocabulary
+from linkcast.io.tabular.ends import Ends
+from linkcast.io.tabular.numbers import as_text
+from linkcast.io.tabular.table import Table, all_match
+
+_MARKS = (";", "|", "\n", ",")
+_ADDRESS = r"""[^\s<>,;:"'()\[\]|][^\s<>,;:"()\[\]|]*@[\w.-]*\w"""
+_PRINTED_LIST = r"^\[.*\]$"
+
+
+def with_one_target_per_row(table: Table, ends: Ends, options: Options) -> Table:
+    source, target = table.columns[ends.source], table.columns[ends.target]
+    if options.list_separator == "none":
+        return table
+    if _holds_lists(target) and not _holds_lists(source):
+        return _exploded(table, ends, pl.Series(target.to_list(), strict=False))
+    if target.dtype != pl.String:
+        return table
+    if mark := options.list_separator:
+        return _exploded(table, ends, _split(target, mark)).deciding(list_separator=mark)
+    sample = values.sample(target)
+    if sample.str.contains(_ADDRESS).sum() > len(sample) / 2:
+        return _by_addresses(table, ends)
+    if all_match(sample, _PRINTED_LIST) and not all_match(values.sample(source), _PRINTED_LIST):
+        items = target.str.extract_all(r"""'[^']*'|"[^"]*"|[^\[\]\s,]+""")
+        return _exploded(table, ends, items.list.eval(pl.element().str.strip_chars("'\""))).deciding(
+            list_separator=","
+        )
+    numbered = values.kind(source) == "integer" and all_match(sample, r"^[\d ]+$")
+    marks = [mark for mark in (*_MARKS, *[" "] * numbered) if mark in table.marks_in_cells]
+    marked = target.filter(target.str.contains_any(marks)) if marks else target.clear()
+    mark = next((mark for mark in marks if _parts_names(table, ends, marked, mark)), None)
+    return (
+        table if mark is None else _exploded(table, ends, _split(target, mark)).deciding(list_separator=mark)
+    )
+
+
+def _holds_lists(column: pl.Series) -> bool:
+    if column.dtype == pl.Object:
+        return any(isinstance(cell, list | set) for cell in column.head(1000))
+    return column.dtype == pl.List
+
+
+def _split(column: pl.Series, mark: str) -> pl.Series:
+    name = pl.element().str.strip_chars()
+    return column.str.split(mark).list.eval(name.filter(name != ""))
+
+
+def _parts_names(table: Table, ends: Ends, marked: pl.Series, mark: str) -> bool:
+    """Whether a mark stands between nodes, rather than within names such as 'Lima, Ana'."""
+    source, target = table.columns[ends.source], table.columns[ends.target]
+    cells = marked.filter(marked.str.contains(mark, literal=True))
+    if cells.is_empty() or values.share_among(values.sample(cells).unique(), source) > 0:
+        return False
+    parts = _split(values.sample(cells), mark).explode().drop_nulls()
+    known = pl.concat([as_text(source).rename(""), target.rename("")])
+    share = values.share_among(parts, known)
+    is_plural = vocabulary.plain(table.name(ends.target)).endswith("s") and not table.name(
+        ends.target
+    ).endswith("ss")
+    # The same parts in other cells, as 'Mug;Tea' has beside 'Tea;Pot', are names even if none stands alone.
+    distinct_parts = _split(values.sample(cells).unique(), mark).explode().drop_nulls()
+    recur = distinct_parts.is_duplicated().sum() > len(distinct_parts) / 2
+    if (
+        share > 0.75
+        or (mark != "," and (is_plural or share >= 0.5))
+        or (is_plural and (recur or share >= 0.5))
+    ):
+        return True
+    if (share >= 0.5 and len(cells) > 1) or (mark in ";|" and 4 * len(cells) > max(len(target), 8)):
+        table.refuse(
+            target.str.contains(mark, literal=True),
+            ends.target,
+            f"may be one name or several. Give --list-separator {mark!r} or --list-separator none.",
+        )
+    return False
+
+
+def _by_addresses(table: Table, ends: Ends) -> Table:
+    """E-mail addresses, without the names that may stand before them in 'Lima, Ana <ana@example.org>'."""
+    source, target = table.columns[ends.source], table.columns[ends.target]
+    if source.dtype == pl.String:
+        table = table.with_columns({ends.source: source.str.extract(f"<({_ADDRESS})>").fill_null(source)})
+    if not target.str.contains(r"[\s<,;|\[]").any():
+        return table
+    # A recipient without an address, as a mail program shows a contact, keeps its name.
+    name_and_address = rf"""(?:"[^"]*"|[^;|@<>"]*)\s*<({_ADDRESS})>"""
+    bare = target.str.replace_all(name_and_address, ";$1;").str.replace_all(
+        rf"""['"\[,\s]*({_ADDRESS})['"\],]*""", ";$1;"
+    )
+    lists = _split(bare.str.replace_all(r"[|\n]", ";"), ";")
+    table = _exploded(table, ends, lists)
+    return (
+        table.deciding(list_separator=";" if target.str.contains(";").any() else ",")
+        if len(table) > len(target)
+        else table
+    )
+
+
+def _exploded(table: Table, ends: Ends, lists: pl.Series) -> Table:
+    if lists.dtype != pl.List:
+        raise LinkcastError(
+            f"{table.label}: {table.title(ends.target)} mixes lists and names. Give a row per link."
+        )
+    frame = pl.DataFrame({"target": lists}).with_row_index().explode("target", empty_as_null=True)
+    limits.check_room(table.label, 16 * frame.height * table.width, frame.height)
+    columns = [column.gather(frame["index"]) for column in table.columns]
+    table = replace(table, columns=columns, rows=table.rows.gather(frame["index"]))
+    return table.with_columns({ends.target: frame["target"]})

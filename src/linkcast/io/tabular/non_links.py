@@ -1,0 +1,110 @@
+"""Rows that report the absence or the removal of a link."""
+
+import polars as pl
+
+from linkcast.errors import LinkcastError
+from linkcast.io.options import Options
+from linkcast.io.tabular import values, vocabulary
+from linkcast.io.tabular.numbers import as_text, to_numbers
+from linkcast.io.tabular.profiles import Profile
+from linkcast.io.tabular.roles import Roles
+from linkcast.io.tabular.table import Table, blank
+
+_TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+_COLUMNS_SEARCHED = 200
+
+
+def find_non_links(
+    table: Table, roles: Roles, options: Options, profile: Profile | None
+) -> tuple[pl.Series | None, int | None]:
+    """Which rows are no links, and the column that says so; or None and None."""
+    if options.link_if is not None:
+        return (None if roles.link_if is None else denied(table, roles.link_if, options)), roles.link_if
+    if profile:
+        if profile.removals and table.width > 2:
+            way_out = "Give --link-if 3 to read every link that was ever added."
+            table.refuse(_numbers(table.columns[2], options) < 0, 2, f"removes a link. {way_out}")
+        negated = profile.find(table.header or [], "negated")
+        return (_numbers(table.columns[negated[0]], options) > 0, negated[0]) if negated else (None, None)
+    if (place := _value_column(table, roles)) is not None and _is_matrix_by_pairs(
+        table, roles, place, options
+    ):
+        return _numbers(table.columns[place], options).fill_null(0) == 0, place  # a negative entry is a link
+    if (place := label_column(table, roles, options)) is None:
+        return None, None
+    if not vocabulary.named([table.name(place)], "link_if"):
+        raise LinkcastError(
+            f"{table.label}: {table.title(place)} has only two values, and may say which rows are links. "
+            f"Give --link-if {table.flag_value(place)} to keep the rows where it is 1 or true, "
+            "or --link-if none to keep all."
+        )
+    return denied(table, place, options), place
+
+
+def label_column(table: Table, roles: Roles, options: Options) -> int | None:
+    """A 0/1 column that may say which rows are links: by its name, or as the only value that a row has."""
+    only = _value_column(table, roles)
+    for place in _spare_columns(table, roles):
+        name = table.name(place)
+        is_label = bool(vocabulary.named([name], "label") or vocabulary.named([name], "link_if"))
+        # Without a label's name, -1 and 1 are the signs of links.
+        if (is_label or not name or place == only) and _is_binary(
+            table, place, options, [0.0, -1.0][: 1 + is_label]
+        ):
+            return place
+    return None
+
+
+def denied(table: Table, place: int, options: Options) -> pl.Series:
+    """Where a column that says whether each row is a link is zero, negative, false or empty."""
+    numbers = _numbers(table.columns[place], options)
+    wrong = numbers.is_null() & ~blank(as_text(table.columns[place]))
+    table.refuse(wrong, place, "is neither a number nor true or false. Correct it, or give --link-if none.")
+    return (numbers <= 0).fill_null(True)
+
+
+def _numbers(column: pl.Series, options: Options) -> pl.Series:
+    if column.dtype == pl.String and values.kind(column) == "text":
+        column = column.str.to_lowercase().replace(_TRUTHS)
+    return to_numbers(column, options.decimal)[0]
+
+
+def _spare_columns(table: Table, roles: Roles) -> list[int]:
+    """The weights and the unused columns, but for row numbers."""
+    places = [
+        place
+        for place in range(min(table.width, _COLUMNS_SEARCHED))
+        if place not in roles.used - {roles.weight}
+    ]
+    places = [place for place in places if table.columns[place].null_count() < len(table)]
+    return places[1:] if len(places) > 1 and values.counts_rows(table.columns[places[0]]) else places
+
+
+def _value_column(table: Table, roles: Roles) -> int | None:
+    spare = _spare_columns(table, roles)
+    return roles.weight if roles.weight is not None else spare[0] if len(spare) == 1 else None
+
+
+def _is_binary(table: Table, place: int, options: Options, lows: list[float]) -> bool:
+    for cells in (values.sample(table.columns[place]), table.columns[place]):
+        numbers = _numbers(cells, options)
+        if not numbers.is_in([*lows, 1.0]).all() or 2 * numbers.count() < cells.count():
+            return False
+    return bool(numbers.is_in(lows).any() and (numbers == 1).any())
+
+
+def _is_matrix_by_pairs(table: Table, roles: Roles, entries: int, options: Options) -> bool:
+    """Whether the table has a row for every pair, so that its zeros and gaps stand for no link."""
+    if len(table) < 6 or values.kind(table.columns[entries]) not in ("integer", "decimal"):
+        return False
+    ends = [table.columns[roles.ends.source], table.columns[roles.ends.target]]
+    if values.distinct(ends[0]) * values.distinct(ends[1]) > 3 * len(table):
+        return False
+    numbers = _numbers(table.columns[entries], options).fill_null(0)
+    if not (numbers == 0).any():
+        return False
+    pairs = pl.DataFrame({"source": as_text(ends[0]), "target": as_text(ends[1])}).drop_nulls().unique()
+    sources, targets = (column.n_unique() for column in pairs)
+    nodes = pl.concat([column.rename("") for column in pairs]).n_unique()
+    whole = (sources * targets, nodes * (nodes - 1), nodes * (nodes - 1) // 2, nodes * (nodes + 1) // 2)
+    return min(sources, targets) > 1 and pairs.height in whole
