@@ -80,12 +80,14 @@ PAPERS = [
     (
         "PubMed",
         "PMID,Title,Authors,First Author,Publication Year,Create Date\n"
-        '1,"On walks; a review","Lee A, Roy B, Wu C.",Lee A,2001,2009/01/01\n2,x,"Lee A, Ng D.",Lee A,2002,2009/01/01\n',
+        '1,"On walks; a review","Lee A, Roy B, Wu C.",Lee A,2001,2009/01/01\n'
+        '2,x,"Lee A, Ng D.",Lee A,2002,2009/01/01\n',
         ["Lee A", "Roy B", "Wu C", "Ng D"],
     ),
     (
         "PubMed",
-        'PMID,Authors,First Author,Publication Year\n1,"Lee A, Roy B; Heart, Lung and Blood Group.",Lee A,2001\n'
+        "PMID,Authors,First Author,Publication Year\n"
+        '1,"Lee A, Roy B; Heart, Lung and Blood Group.",Lee A,2001\n'
         '2,"Lee A, Ng D 3rd, et al.",Lee A,2002\n3,[No authors listed],,2003\n',
         ["Lee A", "Roy B", "Heart, Lung and Blood Group", "Ng D 3rd"],
     ),
@@ -118,7 +120,8 @@ PAPERS = [
     ),
     (
         "Scopus",
-        'Authors,Author full names,Author(s) ID,Year,Abstract\nx,"Lee, A. (5700001); Roy, Bo (5700002); Wu, Cy (5700003)",'
+        "Authors,Author full names,Author(s) ID,Year,Abstract\n"
+        'x,"Lee, A. (5700001); Roy, Bo (5700002); Wu, Cy (5700003)",'
         f'5700001; 5700002; 5700003,2001,"two\nlines, {"long " * 30_000}"\n'
         'y,"Lee, Ana (5700001); Ng, Di (5700004)",5700001; 5700004,2002,\n',
         ["Lee, A.", "Roy, Bo", "Wu, Cy", "Ng, Di"],
@@ -139,25 +142,30 @@ PAPERS = [
     (None, "".join(json.dumps({"results": [work]}) + "\n" for work in WORKS), ["Ana", "Bo", "Cy", "Di"]),
     (
         "RIS",
-        "Provider: a library\n\n1.\nTY  - JOUR\nAU  - Lee, A.\nAU  - Roy, B\nAU  - Wu, C\nA2  - Editor, E\nAB  - On\n\nwalks\n"
+        "Provider: a library\n\n1.\nTY  - JOUR\nAU  - Lee, A.\nAU  - Roy, B\nAU  - Wu, C\n"
+        "A2  - Editor, E\nAB  - On\n\nwalks\n"
         "PY  - 2001\nER  -\n\n2.\nTY  - JOUR\nA1  - Lee, A\nA1  - Ng, D\nY1  - 2002//\nER  - \n",
         ["Lee, A", "Roy, B", "Wu, C", "Ng, D"],
     ),
     (
         "PubMed's tagged text",
-        "\nPMID- 1\nDP  - 2001 Mar\nTI  - On\n      walks\nFAU - Lee, Ana\nAU  - Lee A\nFAU - Roy, Bo\nAU  - Roy B\n"
-        "FAU - Wu, Cy\nAU  - Wu C\nFIR - Helper, H\n\nPMID- 2\nDP  - Spring 2002\nFAU - Lee, Ana\nFAU - Ng, Di",
+        "\nPMID- 1\nDP  - 2001 Mar\nTI  - On\n      walks\nFAU - Lee, Ana\nAU  - Lee A\nFAU - Roy, Bo\n"
+        "AU  - Roy B\n"
+        "FAU - Wu, Cy\nAU  - Wu C\nFIR - Helper, H\n\nPMID- 2\nDP  - Spring 2002\nFAU - Lee, Ana\n"
+        "FAU - Ng, Di",
         ["Lee, Ana", "Roy, Bo", "Wu, Cy", "Ng, Di"],
     ),
     (
         "Web of Science's tagged text",
-        "FN Clarivate\nVR 1.0\nPT J\nAU Lee, A\n   Roy, B\n   Wu, C\nAF Lee, Ana\n   Roy, Bo\n   Wu, Cy\nCR Old, O, 1990\n"
+        "FN Clarivate\nVR 1.0\nPT J\nAU Lee, A\n   Roy, B\n   Wu, C\nAF Lee, Ana\n   Roy, Bo\n"
+        "   Wu, Cy\nCR Old, O, 1990\n"
         "PY 2001\nDA 2024-01-01\nER\n\nPT J\nAF Lee, Ana\n   Ng, Di\nEA NOV 2002\nER\n\nEF",
         ["Lee, Ana", "Roy, Bo", "Wu, Cy", "Ng, Di"],
     ),
     (
         "BibTeX",
-        'Scopus\nEXPORT DATE: 1 May 2024\n\n@ARTICLE{k,\n  Author = {Lee, Ana and M{\\"u}ller,\n Bo and {Salt and Sons}},\n'
+        'Scopus\nEXPORT DATE: 1 May 2024\n\n@ARTICLE{k,\n  Author = {Lee, Ana and M{\\"u}ller,\n'
+        " Bo and {Salt and Sons}},\n"
         "  Year = 2001}\n@comment{x}\n@book{k, author = {Ana Lee and Di Ng and others}, year = {{2002}}}\n",
         ["Ana Lee", "Müller, Bo", "Salt and Sons", "Di Ng"],
     ),
