@@ -6,15 +6,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from linkcast.arrays import Floats, Ids, Mask, as_ids, csr_of, distinct, pack, run_starts
+from linkcast.arrays import Array, Floats, Ids, Mask, as_ids, csr_of, distinct, pack, run_starts
 from linkcast.errors import LinkcastError
 from linkcast.graph.clock import Clock
 from linkcast.graph.graph import Graph, Reading, Rows
 from linkcast.graph.nodes import Nodes, all_ascii, comparable, objects, places_in, python_ids
 from linkcast.graph.papers import Papers
+from linkcast.kernels.pool import map_blocks
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+_CELLS_PER_BLOCK = 1 << 19
 
 
 def build_graph(
@@ -139,7 +142,14 @@ def _factorized(cells: pl.Series, seed: int = 0) -> tuple[pl.Series, Ids]:
     codes = np.empty(len(cells), np.int32)
     codes[order] = np.cumsum(starts, dtype=np.int32) - np.int32(1)
     del order, starts
-    clashes = values.gather(codes.view(np.uint32)).ne_missing(cells).arg_true().to_numpy()
+
+    def clashes_from(start: int) -> Array:
+        block = slice(start, start + _CELLS_PER_BLOCK)
+        return start + np.flatnonzero(
+            values.gather(codes[block].view(np.uint32)).ne_missing(cells[block]).to_numpy()
+        )
+
+    clashes = np.concatenate([*map_blocks(clashes_from, range(0, len(cells) or 1, _CELLS_PER_BLOCK))])
     if len(clashes):  # unequal values whose hashes agree in the bits that were kept
         others, places = _factorized(cells.gather(clashes), seed + 1)
         codes[clashes] = places + len(values)

@@ -198,8 +198,11 @@ def _with_authors(links: Links, papers: Bibliography, options: Options) -> Links
 
 def _on_sides(graph: Graph) -> Iterator[str]:
     is_source = np.zeros(graph.size, bool)
-    is_source[graph.rows.source] = True
-    if len(graph.rows) >= 50 and not is_source[graph.rows.target].any():
+    for rows in (100_000, len(graph.rows)):  # most graphs have a node at both ends within their first rows
+        is_source[graph.rows.source[:rows]] = True
+        if is_source[graph.rows.target[:rows]].any():
+            return
+    if len(graph.rows) >= 50:
         yield "No node stands at both ends. If the ends are two kinds of node, give --bipartite."
 
 

@@ -144,12 +144,12 @@ def check_one_side(table: Table, ends: Ends, options: Options) -> None:
         any(map(vocabulary.kind, names)) or all(vocabulary.plain(name).endswith("id") for name in names)
     )
     source, target = (column.rename("id") for column in map(as_text, columns))
-    loops = int((source == target).sum())
-    if not named_apart and not (loops and _are_two_ranges(source, target)):
+    if not named_apart and not _are_two_ranges(source, target):
         return
+    loops = int((source == target).sum())
     both = source.value_counts().join(target.value_counts(), "id")
     by_chance = float((both["count"].cast(pl.Float64) * both["count_right"]).sum()) / len(table)
-    if by_chance and (loops > by_chance / 4 or by_chance < 3):
+    if by_chance and (loops > by_chance / 4 or (named_apart and by_chance < 3)):
         raise LinkcastError(
             f"{table.label}: {table.title(ends.source)} and {table.title(ends.target)} both have the id "
             f"{both['id'].sort()[0]!r}, which may be one node or two. Give --bipartite if they hold two "
@@ -159,6 +159,12 @@ def check_one_side(table: Table, ends: Ends, options: Options) -> None:
 
 def _are_two_ranges(source: pl.Series, target: pl.Series) -> bool:
     """Whether each end uses every number from 0 or 1 up to a last one of its own."""
+    tops = [
+        values.sample(end).cast(pl.Int64, strict=False).fill_null(0).to_numpy().max(initial=0)
+        for end in (source, target)
+    ]
+    if min(tops) > 0.95 * max(tops) or max(tops) > len(source):  # as in most tables, and a sample shows it
+        return False
     sizes = []
     for end in (source, target):
         ids = end.cast(pl.Int64, strict=False).unique().drop_nulls().sort()

@@ -69,7 +69,8 @@ def without_remarks(table: Table) -> Table:
         and not _occur(table, [first[-1]], table.cells(-1))
     ):
         return without_remarks(table.without(table.rows == table.rows[-1], "rows of totals"))
-    marked = pl.select(pl.any_horizontal(first.str.starts_with(mark) for mark in MARKS)).to_series()
+    marks = (first.str.starts_with(mark) for mark in MARKS if mark[0] not in table.absent_marks)
+    marked = pl.select(pl.any_horizontal(pl.lit(False), *marks)).to_series()
     if not marked.any():
         return table
     # '#tag' is a name, unless the other ids are numbers; '# note' is not, unless it is also a target.

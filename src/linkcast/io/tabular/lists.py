@@ -36,7 +36,7 @@ def with_one_target_per_row(table: Table, ends: Ends, options: Options) -> Table
             list_separator=","
         )
     numbered = values.kind(source) == "integer" and all_match(sample, r"^[\d ]+$")
-    marks = [mark for mark in (*_MARKS, *[" "] * numbered) if mark in table.marks_in_cells]
+    marks = [mark for mark in (*_MARKS, *[" "] * numbered) if mark not in table.absent_marks]
     marked = target.filter(target.str.contains_any(marks)) if marks else target.clear()
     mark = next((mark for mark in marks if _parts_names(table, ends, marked, mark)), None)
     return (

@@ -98,10 +98,10 @@ def _is_matrix_by_pairs(table: Table, roles: Roles, entries: int, options: Optio
     if len(table) < 6 or values.kind(table.columns[entries]) not in ("integer", "decimal"):
         return False
     ends = [table.columns[roles.ends.source], table.columns[roles.ends.target]]
-    if values.distinct(ends[0]) * values.distinct(ends[1]) > 3 * len(table):
+    rows = 20 * int(len(table) ** 0.5)  # enough to meet most nodes, if they are as few as in a matrix
+    if values.sample(ends[0], rows).n_unique() * values.sample(ends[1], rows).n_unique() > 3 * len(table):
         return False
-    numbers = _numbers(table.columns[entries], options).fill_null(0)
-    if not (numbers == 0).any():
+    if not (_numbers(table.columns[entries], options).fill_null(0) == 0).any():
         return False
     pairs = pl.DataFrame({"source": as_text(ends[0]), "target": as_text(ends[1])}).drop_nulls().unique()
     sources, targets = (column.n_unique() for column in pairs)

@@ -31,8 +31,8 @@ class Table:
     """The same for the header's line."""
     comments: tuple[str, ...] = ()
     """The comment lines above the first row."""
-    marks_in_cells: str = ";|\n, "
-    """The marks between names that some cell may hold. Ruling them out spares a search of every cell."""
+    absent_marks: str = ""
+    """Characters that no cell holds. Ruling one out in the file's bytes spares a search of every cell."""
     skipped: dict[str, int] = field(default_factory=dict)
     layout: Layout = field(default_factory=Layout)
     sheet_starts: tuple[tuple[int, str], ...] = ()
