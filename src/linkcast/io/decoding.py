@@ -11,7 +11,12 @@ _ENCODINGS = (
     *("gb18030", "big5hkscs", "cp932", "euc-jp", "cp949"),
 )
 _CLOSE = 0.9
-"""An encoding is a contender if chardet's confidence in it is at least this share of the highest."""
+"""An encoding is a contender if chardet's confidence in it is at least this share of the highest.
+
+Mac Roman counts only where it leads: it shares its language models with Windows-1252, so it is always close.
+"""
+_CLOSE_TO_KOREAN = 0.4
+"""Korean text leaves every other encoding far behind, but Chinese names can pass for it by a little."""
 _OPENING_BYTES = 256
 _SCORED_BYTES = 16_384
 _SAMPLED_LINES = 300
@@ -54,8 +59,10 @@ def _encoding_of(label: str, data: bytes) -> str:
         contenders = [declaration[1].decode()]
     else:
         answers = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_ENCODINGS)
-        least = _CLOSE * answers[0]["confidence"]
-        contenders = [it["encoding"] for it in answers if it["encoding"] and it["confidence"] >= least]
+        best, *others = answers
+        least = best["confidence"] * (_CLOSE_TO_KOREAN if best["encoding"] == "CP949" else _CLOSE)
+        close = [it for it in others if it["confidence"] >= least and it["encoding"] != "MacRoman"]
+        contenders = [it["encoding"] for it in (best, *close) if it["encoding"]]
     if not contenders:
         raise LinkcastError(
             f"{label} is not text, nor a format linkcast reads. Save it as CSV or give --encoding."

@@ -13,7 +13,6 @@ from linkcast.io.tabular.table import NUMBER, Table, all_match
 
 _SOME_ROWS = 10
 """In fewer rows than this, ids that never repeat and columns of one value prove nothing."""
-_NODES_GO = "A table of nodes goes to --nodes"
 _ROUNDED = r"^-?\d[.,]\d{1,5}E\+(?:1[1-9]|[2-9]\d)$|^-?\d\.\d{6,}[eE]\+?(?:1[6-9]|[2-9]\d)$|^9\d{15}\.0$"
 
 
@@ -111,7 +110,7 @@ def _unfit(table: Table, ends: Ends) -> str | None:
     kinds = [values.kind(first), values.kind(second)]
     for place, kind in zip(places, kinds, strict=True) if ends.evidence == "values" else ():
         if vocabulary.named([table.name(place)], "measurement") and kind != "text":
-            return f"{table.title(place)} is a measurement. {_NODES_GO}"
+            return f"{table.title(place)} is a measurement"
         if kind in ("decimal", "date") and values.overlap(first, second) < 0.2:
             return f"{table.title(place)} holds {'dates' if kind == 'date' else 'measurements'}"
     is_id = vocabulary.plain(table.name(places[0])) in ("id", "name", "key", "node", "nodeid")
@@ -120,7 +119,7 @@ def _unfit(table: Table, ends: Ends) -> str | None:
     if suspect and len(table) > 1 and values.never_repeats(first):
         points_back = values.overlap(first, second) >= (0.9 if kinds[1] == "integer" and is_id else 0.01)
         if not points_back:
-            return f"{table.title(places[0])} never repeats, like a row id. {_NODES_GO}"
+            return f"{table.title(places[0])} never repeats, like a row id"
     if ends.evidence == "values" and table.width > 2 and is_long:
         few = values.distinct(second) <= 3 < values.distinct(first) / 2
         if few and (kinds[1] == "integer" or not values.overlap(first, second)):

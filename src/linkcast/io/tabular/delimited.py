@@ -140,6 +140,10 @@ def _separator(sample: list[str], one_column: bool) -> str:
         # 'name' above 'Ana Lima' heads one column, not two.
         headed = lines[0].strip().isalpha() and not any(re.search(r"\d", line) for line in lines)
         return "\t" if one_column or headed else " "
+    if (
+        agrees[","] == len(lines) and len(split(lines[0], ",")) > 2
+    ):  # a mark that the header lacks is in a cell
+        marks = [mark for mark in marks if mark in lines[0]]
     best = max(splits[mark] + agrees[mark] for mark in marks)
     mark = next(mark for mark in marks if splits[mark] + agrees[mark] >= 0.9 * best)
     if mark in ",\t" and agrees[" "] == len(lines) and not one_column:

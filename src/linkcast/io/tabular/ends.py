@@ -54,7 +54,8 @@ def unrecognised(table: Table, cause: str | None = None) -> LinkcastError:
     return LinkcastError(
         f"{table.label} is not read as links: {cause or _why_not(table)}. Its columns are:",
         *lines,
-        f"If it has a row per link, name the two ends, most likely with: --source {source} --target {target}",
+        "A table of nodes goes to --nodes. For a row per link, name the two ends, "
+        f"most likely with: --source {source} --target {target}",
     )
 
 
@@ -159,8 +160,10 @@ def _by_values(table: Table, options: Options, places: list[int]) -> Iterator[En
             yield Ends(first, others[0], "values", relation=second)
         return
     kinds = [values.kind(table.columns[place]) for place in places[: _NARROW + 1]]
-    if not others:
-        yield Ends(first, second, "values")
+    if not others:  # under names that say nothing, numbers beside text are more likely a count than ids
+        is_mixed = table.header is not None and {*kinds} == {"text", "integer"} and not options.bipartite
+        if not is_mixed or values.overlap(table.columns[first], table.columns[second]):
+            yield Ends(first, second, "values")
         return
     if _more_nodes(table, first, second, others):
         return

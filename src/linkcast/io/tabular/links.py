@@ -28,6 +28,10 @@ _MOST_UNDATED = 0.2
 
 def links_of_table(table: Table, options: Options, profile: Profile | None) -> Links:
     """The links of a table whose header is settled. `profile` is that of its export, if that is known."""
+    if not len(table):
+        raise LinkcastError(
+            f"{table.label} is empty of links: it has no rows. Give one per link, such as 'Ana,Bo'."
+        )
     table = without_remarks(table)
     checks.check_not_printed(table)
     if profile and profile.ends_pattern and not options.ends_given:
