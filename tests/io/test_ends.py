@@ -35,6 +35,9 @@ def ends(graph, rows):
         ("mentor,pupil,hours", "{u},{v},{k}.5"),
         ("mentor,pupil,subject,room,a,b,c,d", "{u},{v},s{k},r{n},1,2,3,4"),
         ("employee,manager,from,to", "{u},{v},200{k},201{k}"),
+        ("SenderAddress,RecipientAddress,FromIP,ToIP", "{u},{v},10.0.0.{k},10.0.0.{n}"),
+        ("trip,start_lat,end_lat,start_station,end_station", "t{n},1.{k},2.{k},{u},{v}"),
+        ("Details,,Values\nmentor,pupil,hours", "{u},{v},{n}"),
         ("tf,target,source", "{u},{v},db{k}"),
         ("", "{u},{v},note {n}"),
         ("", "{n},{u},{v}"),
@@ -55,6 +58,8 @@ def test_evidence_for_one_kind_of_node(read, rows, header, template):
         ("user_id:token,item_id:token", "{u},{v}"),
         ("drug,target,source", "{u},{v},db{k}"),
         ("Gene Symbol,DrugName", "{v},{u}"),
+        ("Customer,Description,Quantity,InvoiceNo", "{u},{v},{k},{n}"),
+        ("Member_number,itemDescription", "{u},{v}"),
         ("actor,movie,role", "{u},{v},r{n}"),
         ("gene,disease,score", "{u},{v},0.{n}"),
     ],
@@ -119,7 +124,12 @@ def test_triples_of_numbers_or_of_nodes_that_never_meet(read, rows):
         ("Kind,Who,Town,What,Note", "J,{u},Rome,{v},n{n}", "nothing shows"),
         ("ticket,who,what", "T-{n},{u},{v}", "nothing shows"),
         ("ticket,who,minutes", "T-{n},{u},{k}", "'ticket' never repeats"),
-        ("order_id,customer_id,total", "{n},{u},{k}.5", "'order_id' never repeats"),
+        ("order_id,customer_id,total", "{n},{u},{k}.5", "nothing shows"),
+        ("order,account,part,qty", "{k},1{k},{n},5", "'order' groups the rows"),
+        ("user,customer,product", "clerk {k},{u},{v}", "nothing shows"),
+        ("name,friend1,friend2", "{u},{v},x{n}", "adjacency list"),
+        ("student,test1,test2", "{u},{n},{k}", "is not read"),
+        ("First Name,Last Name,Age", "{u},{v},{n}", "'First Name' describes a row"),
         ("id,name", "p{n},{u}", "'id' never repeats"),
         ("who,hours", "{u},{k}", "nothing shows"),
         ("who,age", "1{n},3{k}", "'age' is a measurement"),
@@ -149,6 +159,25 @@ def test_a_refusal_shows_each_column_and_flags_that_work(cli, tmp_path):
     flags = shlex.split(last.partition("with: ")[2])
     assert (len(columns), flags) == (5, ["--source", "Who is it", "--target", "What"])
     assert cli("inspect", "t.csv", *flags).code == 0
+
+
+def test_two_pairs_of_named_ends_are_not_chosen_between(read):
+    with pytest.raises(lc.LinkcastError, match="may be 'Customer' and 'Product' or 'From' and 'To'"):
+        read(csv("Customer,Product,From,To", "{u},{v},Rome,town {k}", BOUGHT))
+
+
+def test_comments_that_carry_the_sources_are_not_skipped(read):
+    with pytest.raises(lc.LinkcastError, match="comments stand among its rows"):
+        read(csv("", "# {u}\n{v};{n}"))
+
+
+def test_r_writes_round_numbers_with_an_exponent(read):
+    assert read("from,to\n1e+05,7\n7,100000\n8,2e+05\n").nodes.names.to_list() == [
+        "7",
+        "8",
+        "100000",
+        "200000",
+    ]
 
 
 def test_one_named_end_needs_one_clear_partner(read, rows):

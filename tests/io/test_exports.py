@@ -213,6 +213,13 @@ def test_damaged_bibliographies_are_refused(read, text, cause):
         read(text)
 
 
+def test_a_namesake_is_offered_under_the_bare_name():
+    ids = [f"https://openalex.org/A{number}" for number in range(5_000_000_001, 5_000_000_003)]
+    model = lc.fit([openalex(2001, (ids[0], "Ana Lee"), (ids[1], "Ana Lee"))], "jaccard")
+    with pytest.raises(lc.LinkcastError, match=r"Did you mean 'Ana Lee \(A5000000001\)' or"):
+        model.predict(sources=["Lee, Ana"])
+
+
 def test_a_bibliography_without_years_has_no_dates(read):
     assert not read("@article{key,\n  author = {Lee, Ana and Roy, Bo},\n}\n").dated
 

@@ -35,6 +35,7 @@ def by_igraph(format):
         nx.write_gml,
         nx.write_pajek,
         write_node_link,
+        lambda graph, path: path.write_text(json.dumps(nx.adjacency_data(graph))),
         *map(by_igraph, ["graphml", "gml", "pajek"]),
     ],
 )
@@ -238,6 +239,7 @@ def test_numpy_and_scipy_files(tmp_path, rows):
         ",a,b,c\na,0,2,0\nb,2,0,1\nc,0,1,0\n",
         "name;c;a;b\na;;;2\nb;1;2;\nc;;;1\n",
         '"a" "b" "c"\n"a" 0 2 0\n"b" 2 0 1\n"c" 0 1 0\n',
+        ",a,b,c,Total\na,0,2,0,2\nb,2,0,1,3\nc,0,1,0,1\nTotal,2,3,1,6\n",
         "a,b,c\n0,2,0\n2,0,1\n0,1,0\n",
         "Who knows whom\n,a,b,c\na,-,2,\nb,,-,1\nc,,,-\n",
     ],
@@ -250,6 +252,18 @@ def test_matrices_with_numbers_for_labels_or_none(read, rows):
     assert rows(read(",1,2,3\n1,0,1,0\n2,1,0,1\n3,0,1,0\n")) == [("1", "2"), ("2", "3")]
     assert rows(read("0 1 0\n1 0 1\n0 1 0\n")) == [("0", "1"), ("1", "2")]
     assert rows(read("0 1 1\n1 2 1\n2 0 1\n")) == [("0", "1"), ("1", "2"), ("2", "0")]
+
+
+def test_matrices_whose_column_labels_r_has_changed(read, rows):
+    assert rows(read('"","V1","V2"\n"1",0,1\n"2",1,0\n')) == [("1", "2")]
+    assert rows(read('"","Ana.Lee","Bo"\n"Ana Lee",0,1\n"Bo",1,0\n')) == [("Ana Lee", "Bo")]
+
+
+def test_a_cross_table_of_one_kind_of_node_is_asked_about(read):
+    text = ",b,c,d\na,1,0,0\nb,0,1,0\nc,0,0,1\n"
+    with pytest.raises(lc.LinkcastError, match="--no-bipartite if each is one node"):
+        read(text)
+    assert (read(text, bipartite=False).size, read(text, bipartite=True).size) == (4, 6)
 
 
 def test_a_matrix_of_two_sides(read, rows):

@@ -1,7 +1,9 @@
 """Rows that give no link, or several: missing ends, non-links and lists."""
 
+import io
 import itertools
 
+import networkx as nx
 import pandas as pd
 import polars as pl
 import pytest
@@ -23,7 +25,7 @@ NAMES = "from,to\nAna,Bo\nBo,Cy\nCy,Di\nDi,Ana\n"
             {f"{it}@x.org" for it in "abc"},
         ),
         (NAMES + "Ana,-\nBo,-\n", {"Ana", "Bo", "Cy", "Di"}),
-        (NAMES + "Ana,\\N\n#N/A,Bo\n", {"Ana", "Bo", "Cy", "Di"}),
+        (NAMES + "Ana,\\N\n#N/A,Bo\nCy,[NULL]\n", {"Ana", "Bo", "Cy", "Di"}),
         (NAMES + "Ana,NA\n", {"Ana", "Bo", "Cy", "Di", "NA"}),
         ("from,to\n" + "ZA,NA\nNA,BW\nBW,ZA\nAO,NA\n" * 10, {"ZA", "NA", "BW", "AO"}),
         (NAMES + "Ana,unknown\nBo,unknown\n", {"Ana", "Bo", "Cy", "Di", "unknown"}),
@@ -55,7 +57,9 @@ def test_an_empty_text_in_a_typed_table_is_no_node(tmp_path, rows, dtype):
 LABELLED = "from,to,{}\na,b,{yes}\nb,c,{no}\nc,d,{yes}\n"
 
 
-@pytest.mark.parametrize(("yes", "no"), [("1", "0"), ("TRUE", "FALSE"), ("yes", "no"), ("1.0", "-1.0")])
+@pytest.mark.parametrize(
+    ("yes", "no"), [("1", "0"), ("TRUE", "FALSE"), ("Y", "N"), ("pos", "neg"), ("1.0", "-1.0")]
+)
 def test_a_column_that_says_which_rows_are_links(read, rows, yes, no):
     graph = read(LABELLED.format("is_link", yes=yes, no=no))
     assert (rows(graph), graph.reading.skipped) == ([("a", "b"), ("c", "d")], {"rows marked as no link": 1})
@@ -88,11 +92,18 @@ def test_the_zeros_of_a_matrix_written_pair_by_pair(read, pairs, name, nothing):
     assert (graph.size, graph.link_count) == (4, 3)
 
 
+def test_a_matrix_by_pairs_may_have_row_numbers_more_values_and_lost_rows():
+    ring = nx.to_pandas_adjacency(nx.cycle_graph(30)).rename(index=str, columns=str) * 2
+    stacked = ring.stack().reset_index()
+    for table in stacked, stacked.assign(share=stacked[0] / 9), stacked.drop(range(2, 30 * 30, 31)):
+        assert lc.read(io.StringIO(table.to_csv())).link_count == 30
+
+
 def test_konect_removals_are_no_links(read, rows):
     text = "% asym dynamic\n1 2 +1 1200000000\n2 3 +1 1300000000\n1 2 -1 1400000000\n"
     with pytest.raises(lc.LinkcastError, match=r"row 4: '-1' .* removes a link.*--link-if 3"):
         read(text)
-    assert rows(read(text, link_if=3)) == [("1", "2", 1.2e9), ("2", "3", 1.3e9)]
+    assert rows(read(text, link_if=3)) == [("1", "2", 1, 1.2e9), ("2", "3", 1, 1.3e9)]
     assert read(text.replace("dynamic", "multisigned")).rows.weight.tolist() == [1, 1, -1]
 
 
@@ -105,6 +116,8 @@ def test_konect_removals_are_no_links(read, rows):
         '""Roy, Bo"" <b@x.org>, Cy Wu <c@x.org>',
         "Roy, Bo <b@x.org>; c@x.org",
         "['b@x.org', 'c@x.org']",
+        "frozenset({'b@x.org', 'c@x.org'})",
+        "{B@x.org,c@x.org}",
     ],
 )
 def test_each_recipient_gets_a_row(read, rows, cell):

@@ -196,6 +196,7 @@ def test_the_only_column_of_dates_is_the_time(column, name, cells):
 def test_other_columns_are_not_taken_for_the_time(column, read):
     assert not column("account", ["1612051200", "1612137600"]).dated
     assert not column("response_time", ["120", "95"]).dated
+    assert not column("birth_date", ["1980-01-31", "1991-02-01"]).dated
     assert not column("code", ["12-345", "14-991"]).dated
     graph = read("from,to,ordered,shipped\na,b,2021-01-31,2021-02-01\n")
     assert not graph.dated

@@ -52,12 +52,25 @@ def test_sheets_that_share_a_header_are_joined(tmp_path, rows):
         tmp_path / "years.xlsx",
         first=[["Contacts"], ["From", "To", "Weight"], ["Ana", "Bo", 1]],
         people=[["Name", "Age"], ["Ana", 31]],
-        second=[[None, "from", "to", "weight"], [None, "Bo", "Cy", 2], [None, "Cy", "Di", "many"]],
+        second=[
+            [None, "to", "from", "weight", "note"],
+            [None, "Cy", "Bo", 2, "x"],
+            [None, "Di", "Cy", "many"],
+        ],
     )
     assert rows(lc.read(path, weight=False)) == [("Ana", "Bo"), ("Bo", "Cy"), ("Cy", "Di")]
     assert rows(lc.read(path, sheet="first")) == [("Ana", "Bo", 1)]
     with pytest.raises(lc.LinkcastError, match="sheet 'second', row 3: 'many'"):
         lc.read(path)
+
+
+def test_notes_and_non_links_are_not_read_as_the_links(tmp_path):
+    ring = [[f"n{number}", f"n{number + 1}"] for number in range(20)]
+    graph = lc.read(workbook(tmp_path / "a.xlsx", About=[["Author", "Ana"], ["Made", "2021"]], Data=ring))
+    assert (graph.link_count, graph.reading.decisions[1]) == (20, "Sheets not used: 'About'.")
+    sheets = {"Edges": [["from", "to"], *ring], "Non-edges": [["from", "to"], ["n0", "n9"]]}
+    with pytest.raises(lc.LinkcastError, match=r"'Non-edges' may not hold known links.*--sheet"):
+        lc.read(workbook(tmp_path / "b.xlsx", **sheets))
 
 
 def test_nodexl_has_its_header_in_the_second_row(tmp_path, rows):

@@ -1,5 +1,6 @@
 """Who the nodes are: their names, sides and attributes."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -101,7 +102,8 @@ class Nodes:
         other: Side = "target" if side == "source" else "source"
         if self.find(unknown, other)[0] >= 0:
             raise LinkcastError(f"{name!r} is in the {other} column, but a {side} is needed here.")
-        advice = did_you_mean(name, _resembling(name, self.labels(np.flatnonzero(self.on(side)))))
+        labels = self.labels(np.flatnonzero(self.on(side)))
+        advice = _with_every_word(name, labels) or did_you_mean(name, _resembling(name, labels))
         raise LinkcastError(
             f"The graph has no node {name!r}.{advice or ' Check the spelling and the columns.'}"
         )
@@ -121,6 +123,15 @@ class Nodes:
             features=features,
             own_ids=None if own is None else pl.Series([*own, None, None], dtype=own.dtype),
         )
+
+
+def _with_every_word(name: str, labels: pl.Series) -> str:
+    """An offer of 'Lee, Ana B.' or 'Ana Lee (7)' for 'Ana Lee', which spelling alone would not find."""
+    if len(words := re.findall(r"\w+", name)) < 2:
+        return ""
+    for word in words[:10]:
+        labels = labels.filter(labels.str.contains(rf"(?i)\b{word}\b"))
+    return f" Did you mean {' or '.join(map(repr, labels.head(5)))}?" if len(labels) else ""
 
 
 def _resembling(name: str, labels: pl.Series) -> pl.Series:

@@ -10,7 +10,7 @@ _ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "mac-roman", "koi8-r"),
     *("gb18030", "big5hkscs", "cp932", "euc-jp", "cp949"),
 )
-_CLOSE = 0.9
+_CLOSE = 0.85
 """An encoding is a contender if chardet's confidence in it is at least this share of the highest.
 
 Mac Roman counts only where it leads: it shares its language models with Windows-1252, so it is always close.

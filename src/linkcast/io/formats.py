@@ -47,13 +47,17 @@ _READERS: dict[bytes, Callable[[File, Options], Links]] = {
     rb"\s*(?:FN .*\s*VR .*\s*)?(?-i:PT [A-Z]\s*\n(?:AU|BE|CA|GP|TI) )": tagged.read_web_of_science,
 }
 _FOREIGN = {
-    rb"(?:\s*(?://|#).*\n)*+\s*(?:strict\s+)?(?:di)?graph\b[^\n,;\t]*\n?\s*\{": "a Graphviz DOT file",
+    rb"(?:\s*(?://|#|/\*).*\n)*+\s*(?:strict\s+)?(?:di)?graph\b[^\n,;\t]*\n?\s*\{": "a Graphviz DOT file",
     rb"\s*dl[\s,]+n[rcm]?\s*=": "a UCINET DL file",
     rb"nodedef>": "a GDF file",
     rb"(?:c\b.*\n)*+p (?:edge|col|sp|max|min|tw) \d+ \d+": "a DIMACS file",
     rb"\s*\(tlp ": "a Tulip file",
     rb"\s*(?:#.*\n)*+LEDA\.GRAPH": "a LEDA file",
     rb"(?:\s*#.*\n)*+\s*@(?:prefix|base) ": "a Turtle file",
+    rb"(?:\s*#.*\n)*+\s*(?:<\S+>|_:\S+) <\S+> .* \.\s*\n": "an N-Triples file",
+    rb"(?:#.*\n)*+\S+ \d+\n(?:\S+ 0\n)*\S+ \{": "a multiline adjacency list",
+    rb"\s*<table\b": "an HTML table",
+    rb"(?:\s*(?:--|/\*).*\n)*+\s*(?:(?:CREATE|DROP) TABLE|INSERT INTO|BEGIN TRANS)": "an SQL script",
     rb"From \S+ .*\n[\w-]+: ": "a mailbox",
     rb"%PDF-": "a PDF document",
     rb"\{\\rtf": "a rich text document",

@@ -23,6 +23,7 @@ class Layout:
     """Set where the text is neither ASCII nor UTF-8."""
     accented_words: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
+    other_sheets: tuple[str, ...] = ()
     separator: str | None = None
     first_row: int | None = None
     """The number of the first row that is no title or comment."""
@@ -73,6 +74,8 @@ class Layout:
                 "The sheet is" if len(self.sheets) == 1 else "These sheets have one header, and are joined:"
             )
             yield f"{subject} {listed([*map(shown, self.sheets)], 12)} (--sheet)."
+        if self.other_sheets:
+            yield f"Sheets not used: {listed([*map(shown, self.other_sheets)], 12)}."
         if self.separator:
             names = {mark: f"{name}s" for name, mark in SEPARATORS.items()}
             yield f"Cells are separated by {names.get(self.separator, repr(self.separator))} (--separator)."

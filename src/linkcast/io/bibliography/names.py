@@ -21,6 +21,8 @@ def _mark(cells: pl.Series, is_plural: bool) -> str:
             parts = cells.str.split(mark).explode()
             parts = parts.filter(parts.str.contains(",", literal=True))
             are_lists = (parts.str.count_matches(",") > 1) | _lists_people(parts)
+            if cells.str.contains(mark, literal=True).sum() < cells.str.contains(",").sum() / 2:
+                are_lists |= parts.str.contains(r"\S \S.*, *\S+ \S")  # 'Ana Lee, Bo Roy'
             return "," if mark == ";" and are_lists.sum() > len(parts) / 2 else mark
     joined = cells.filter(cells.str.contains(" and "))
     # In BibTeX the first name has as many commas as the last; in prose it is itself a list.

@@ -100,7 +100,12 @@ def names_by_id(mentions: pl.DataFrame, by_id: bool) -> pl.Series:
         .sort(name.is_null(), "len", "name", descending=[False, True, False])
         .unique("id", keep="first")
         .with_columns(pl.coalesce(name, id).str.normalize("NFC"))
-        .select(id, node=pl.when(shared).then(pl.format("{} ({})", name, id)).otherwise(name))
+        .select(
+            id,
+            node=pl.when(shared)
+            .then(pl.format("{} ({})", name, id.str.strip_prefix("https://openalex.org/")))
+            .otherwise(name),
+        )
     )
     return (
         mentions.join(nodes, "id", "left", maintain_order="left")

@@ -24,6 +24,8 @@ def read(file: File, options: Options) -> Links:
             [_flat(item) for item in graph.get(key, [])]
             for key in ("nodes", "links" if "links" in graph else "edges")
         )
+        if "adjacency" in graph:  # NetworkX lists each node's neighbours, and an undirected link twice
+            rows = _of_adjacency(listed, graph["adjacency"], both_ways=graph.get("directed") is not True)
         names = (
             ("from", "to") if rows and "from" in rows[0] and "source" not in rows[0] else ("source", "target")
         )
@@ -50,6 +52,16 @@ def read(file: File, options: Options) -> Links:
             (arcs if is_arc else edges).append((_text(source), _text(target), _plain(row)))
         nodes = {_text(id): _plain(node) for id, node in zip(ids, listed, strict=False)}
     return links_of_graph_file(file.label, nodes, arcs, edges, options)
+
+
+def _of_adjacency(nodes: list[Any], lists: list[Any], *, both_ways: bool) -> list[dict[str, Any]]:
+    place_of = {hashable(node["id"]): place for place, node in enumerate(nodes)}
+    return [
+        {**link, "source": nodes[place]["id"], "target": target}
+        for place, links in enumerate(lists)
+        for link in links
+        if place_of[hashable(target := link.pop("id"))] >= place or not both_ways
+    ]
 
 
 def _flat(item: Any) -> dict[str, Any]:

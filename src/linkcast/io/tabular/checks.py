@@ -6,8 +6,9 @@ from linkcast.errors import LinkcastError
 from linkcast.io import limits
 from linkcast.io.options import Options
 from linkcast.io.tabular import values, vocabulary
-from linkcast.io.tabular.ends import Ends, unrecognised
+from linkcast.io.tabular.ends import Ends
 from linkcast.io.tabular.numbers import as_text
+from linkcast.io.tabular.refusal import unrecognised
 from linkcast.io.tabular.roles import Roles
 from linkcast.io.tabular.table import NUMBER, Table, all_match
 
@@ -99,6 +100,9 @@ def check_ends(table: Table, ends: Ends) -> None:
     if len(table) >= _SOME_ROWS and useless > len(first) / 2:
         titles = f"{table.title(ends.source)} and {table.title(ends.target)}"
         raise unrecognised(table, f"in most rows, {titles} are the same or one of them is empty")
+    comments = table.skipped.get("comments", 0) - len(table.comments)
+    if comments >= _SOME_ROWS and comments > len(table) / 10:
+        raise unrecognised(table, f"{comments:,} comments stand among its rows, and may be part of the data")
     if ends.evidence != "names" and (cause := _unfit(table, ends)):
         raise unrecognised(table, cause)
 
@@ -111,6 +115,10 @@ def _unfit(table: Table, ends: Ends) -> str | None:
     for place, kind in zip(places, kinds, strict=True) if ends.evidence == "values" else ():
         if vocabulary.named([table.name(place)], "measurement") and kind != "text":
             return f"{table.title(place)} is a measurement"
+        if vocabulary.named([table.name(place)], "attribute"):
+            return f"{table.title(place)} describes a row, and names no node"
+        if vocabulary.kind(table.name(place)) == "basket" and table.width > 2:
+            return f"{table.title(place)} groups the rows, as an order's number does"
         if kind in ("decimal", "date") and values.overlap(first, second) < 0.2:
             return f"{table.title(place)} holds {'dates' if kind == 'date' else 'measurements'}"
     is_id = vocabulary.plain(table.name(places[0])) in ("id", "name", "key", "node", "nodeid")
@@ -158,10 +166,7 @@ def check_one_side(table: Table, ends: Ends, options: Options) -> None:
 
 def _are_two_ranges(source: pl.Series, target: pl.Series) -> bool:
     """Whether each end uses every number from 0 or 1 up to a last one of its own."""
-    tops = [
-        values.sample(end).cast(pl.Int64, strict=False).fill_null(0).to_numpy().max(initial=0)
-        for end in (source, target)
-    ]
+    tops = [values.largest(source), values.largest(target)]
     if min(tops) > 0.95 * max(tops) or max(tops) > len(source):  # as in most tables, and a sample shows it
         return False
     sizes = []

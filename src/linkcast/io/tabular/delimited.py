@@ -65,7 +65,7 @@ def read_delimited(label: str, text: bytes, options: Options, *, one_column: boo
 
     comments = tuple(line.strip() for line in lines[first:start] if line.strip())
     widths = tuple(_most_cells(line, separator) for line in lines[: start + _MEASURED_LINES])
-    absent = "".join(mark for mark in ";|, #%/`" if mark.encode() not in body)
+    absent = "".join(mark for mark in ";|, #%/`+" if mark.encode() not in body)
     table = Table(label, columns, rows, line_widths=widths, comments=comments, layout=Layout(separator=given))
     table = replace(table, absent_marks=absent if b'"' in body else f"{absent}{separator}\n")
     table = table.counting("comments", first + len(comments))

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Literal
 
 import polars as pl
 
-from linkcast.errors import LinkcastError, shown
+from linkcast.errors import LinkcastError
 from linkcast.io.options import Options
 from linkcast.io.tabular import values, vocabulary
 from linkcast.io.tabular.table import Table, all_match
@@ -17,7 +16,7 @@ _NARROW = 6
 """The most columns that a table may have for their order to count as evidence."""
 _SHARED = 0.2
 """Two columns of text with this much overlap hold the same kind of node."""
-_COLUMNS_SHOWN = 40
+_COLUMNS_SEARCHED = 40
 _RELATION_WORD = r"^(?:[a-z_/][\w/.:-]*|[A-Z]+(?:_[A-Z]+)+|[A-Z][a-z>][A-Z]|P\d+|<?https?:\S+|[-<=>–→]+)$"
 
 
@@ -40,98 +39,48 @@ def find_ends(table: Table, options: Options, free: list[int], known: pl.Series 
     )
 
 
-def unrecognised(table: Table, cause: str | None = None) -> LinkcastError:
-    """The refusal of a table: its cause, each column with two values, and the flags most likely meant."""
-    filled = [place for place, column in enumerate(table.columns) if column.null_count() < len(table)]
-    lines = []
-    for place in filled[:_COLUMNS_SHOWN]:
-        cells = values.sample(table.columns[place].drop_nulls().head(100)).unique(maintain_order=True)
-        name = f" {table.title(place)}" if table.name(place) else ""
-        lines.append(f"{place + 1:4}{name}: {', '.join(map(shown, cells.head(2)))}")
-    if len(filled) > _COLUMNS_SHOWN:
-        lines.append(f"  and {len(filled) - _COLUMNS_SHOWN:,} more")
-    source, target = map(table.flag_value, _likeliest(table, filled[:_COLUMNS_SHOWN]))
-    return LinkcastError(
-        f"{table.label} is not read as links: {cause or _why_not(table)}. Its columns are:",
-        *lines,
-        "A table of nodes goes to --nodes. For a row per link, name the two ends, "
-        f"most likely with: --source {source} --target {target}",
-    )
-
-
-def _why_not(table: Table) -> str:
-    """What stands in the way of taking the first two columns."""
-    others = list(range(2, table.width))
-    if not others or not _more_nodes(table, 0, 1, others):
-        return "nothing shows which two columns are the ends"
-    cause = "more than two columns hold nodes, as in an adjacency list"
-    if table.header is not None or not _is_ragged(table):
-        return cause
-    last = table.columns[-1]
-    odd = (last.is_not_null() if 2 * last.count() < len(table) else last.is_null()).arg_true()[0]
-    return (
-        f"row {table.rows[odd]} has another number of cells than most. "
-        f"Either a name holds the separator and lacks its quotes, or {cause}"
-    )
-
-
-def _likeliest(table: Table, places: list[int]) -> tuple[int, int]:
-    """The pair that is most like ends: ids that come again, in one column or in both."""
-    if (
-        len(places) == 3
-        and values.distinct(table.columns[places[1]])
-        < min(values.distinct(table.columns[end]) for end in places[::2]) / 2
-    ):
-        return places[0], places[2]
-    samples = {place: values.sample(table.columns[place], 500) for place in places}
-
-    def fitness(place: int) -> float:
-        cells, name = samples[place], table.name(place)
-        is_id = values.kind(cells) in ("integer", "text") and not vocabulary.named([name], "measurement")
-        if not is_id or cells.n_unique() < 2 or cells.str.len_bytes().sum() > 80 * len(cells):
-            return 0.0
-        variety = min(cells.n_unique(), len(cells) - cells.n_unique() + 1) / len(cells)
-        return 1 + variety + (vocabulary.kind(name) is not None) + (values.kind(cells) == "text") / 4
-
-    fit = {place: fitness(place) for place in places}
-    best = sorted(places, key=lambda place: -fit[place])[:8]
-
-    def merit(pair: tuple[int, int]) -> float:
-        first, second = (samples[place] for place in pair)
-        shared = values.overlap(first, second) if not first.equals(second) else -1
-        return fit[pair[0]] * fit[pair[1]] * (1 + 2 * shared)
-
-    return max(combinations(sorted(best), 2), key=merit, default=(0, 1))
-
-
 def _by_names(table: Table, free: list[int], places: list[int]) -> Iterator[Ends]:
     if table.header is None:
         return
     header = [name if place in free else "" for place, name in enumerate(table.header)]
-    triple = vocabulary.named_triple(header)
-    for source, target in vocabulary.named_ends(header):
-        if table.width == 2 or not (
-            _is_period(table, source, target) or _is_provenance(table, source, target)
-        ):
-            yield Ends(
-                source, target, "names", triple[1] if triple and triple[::2] == (source, target) else None
+    triple, sides = vocabulary.named_triple(header), vocabulary.trusted_sides(header)
+    for pair in vocabulary.named_ends(header):
+        if table.width > 2 and (_is_period(table, *pair) or _is_provenance(table, *pair)):
+            continue
+        if sides and not {*sides} & {*pair} and not vocabulary.plain(header[pair[1]]).startswith("target"):
+            rivals = " or ".join(" and ".join(map(table.title, it)) for it in (sides, pair))
+            raise LinkcastError(
+                f"{table.label}: the ends may be {rivals}. Name them with --source and --target."
             )
-    if sides := vocabulary.trusted_sides(header):
+        yield Ends(*pair, "names", triple[1] if triple and triple[::2] == pair else None)
+    if sides:
         yield Ends(*sides, "kinds")
     for place in places:
-        if (other := vocabulary.twin(header, place)) is None:
-            continue
-        pair = table.columns[place], table.columns[other]
-        shared = values.kind(pair[0]) == "text" and values.overlap(*pair) >= _SHARED
-        if (place in places[:2] or shared) and not _more_nodes(table, place, other, places):
+        if (other := vocabulary.twin(header, place)) is not None and _twins_are_ends(
+            table, place, other, places
+        ):
             yield Ends(place, other, "names")
     with_kind = [place for place in places if vocabulary.kind(header[place])]
-    if with_kind[:2] == places[:2] and len(with_kind) > 1:
-        yield Ends(*(vocabulary.as_sides(header, *with_kind[:2]) or (with_kind[0], with_kind[1])), "kinds")
-    elif (
-        len(with_kind) == 2 and len(places) <= _NARROW and (sides := vocabulary.as_sides(header, *with_kind))
-    ):
+    if len(with_kind) < 2:
+        return
+    first, second, *more = with_kind
+    sides = vocabulary.as_sides(header, first, second)
+    if sides and ([first, second] == places[:2] or (not more and len(places) <= _NARROW)):
         yield Ends(*sides, "kinds")
+    elif [first, second] == places[:2] and vocabulary.kind(header[first]) != "basket":
+        is_one_kind = not more or values.overlap(table.columns[first], table.columns[second]) >= _SHARED
+        if is_one_kind and vocabulary.kind(header[second]) != "basket":
+            yield Ends(first, second, "kinds")
+
+
+def _twins_are_ends(table: Table, first: int, second: int, places: list[int]) -> bool:
+    """Not so in 'student, test1, test2', where they describe the column before them."""
+    name = table.name(places[0])
+    is_about = vocabulary.kind(name) in ("user", "person") or vocabulary.plain(name) == "name"
+    if (first != places[0] and is_about) or holds_more_nodes(table, first, second, places):
+        return False
+    pair = table.columns[first], table.columns[second]
+    return first in places[:2] or (values.kind(pair[0]) == "text" and values.overlap(*pair) >= _SHARED)
 
 
 def _is_period(table: Table, start: int, end: int) -> bool:
@@ -156,7 +105,7 @@ def _by_values(table: Table, options: Options, places: list[int]) -> Iterator[En
         return
     first, second, *others = places
     if others and _is_triple(table, first, second, others[0]):
-        if len(places) <= _NARROW and not _more_nodes(table, first, others[0], others[1:]):
+        if len(places) <= _NARROW and not holds_more_nodes(table, first, others[0], others[1:]):
             yield Ends(first, others[0], "values", relation=second)
         return
     kinds = [values.kind(table.columns[place]) for place in places[: _NARROW + 1]]
@@ -165,7 +114,7 @@ def _by_values(table: Table, options: Options, places: list[int]) -> Iterator[En
         if not is_mixed or values.overlap(table.columns[first], table.columns[second]):
             yield Ends(first, second, "values")
         return
-    if _more_nodes(table, first, second, others):
+    if holds_more_nodes(table, first, second, others):
         return
     is_plain = len(places) <= _NARROW and "text" not in kinds[2:]
     if is_plain and (kinds[0] == kinds[1] or options.bipartite):
@@ -184,9 +133,8 @@ def _is_triple(table: Table, *places: int) -> bool:
     if kinds[0] != kinds[2] or kinds[0] not in ("integer", "text"):
         return False
     counts = [values.distinct(column) for column in (first, middle, last)]
-    if kinds == ["integer"] * 3:  # every number is also some node's id, so only their variety tells
-        few = 3 * counts[1] <= min(counts[::2]) and max(counts[::2]) <= 3 * min(counts[::2])
-        return few and values.overlap(first, last) >= _SHARED
+    if kinds == ["integer"] * 3:
+        return _is_numbered_triple(first, middle, last)
     if kinds[1] == "text" and max(values.overlap(middle, end) for end in (first, last)) >= _SHARED:
         return False
     if vocabulary.named([table.name(places[1])], "relation"):
@@ -199,20 +147,33 @@ def _is_triple(table: Table, *places: int) -> bool:
     return is_word and 2 * counts[1] <= min(counts[::2])
 
 
-def _more_nodes(table: Table, source: int, target: int, places: list[int]) -> bool:
+def _is_numbered_triple(*columns: pl.Series) -> bool:
+    """Every number is also some node's id, so only ranges tell: the outer two agree, the middle differs."""
+    first, middle, last = (values.largest(column) for column in columns)
+    counts = [values.distinct(column) for column in columns]
+    agree = min(first, last) >= 0.8 * max(first, last) and max(counts[::2]) <= 3 * min(counts[::2])
+    differs = 2 * middle <= min(first, last) or (
+        middle >= 2 * max(first, last) and counts[0] == counts[2] >= 10
+    )
+    return agree and differs and min(counts[::2]) >= 6 and values.overlap(columns[0], columns[2]) >= _SHARED
+
+
+def holds_more_nodes(table: Table, source: int, target: int, places: list[int]) -> bool:
     """Whether further columns hold nodes too, as in an adjacency list, so that no two are the ends."""
     ends = [table.columns[source], table.columns[target]]
     stem = re.sub(r"\d+", "", table.name(target))
     for place in [place for place in places if place not in (source, target)][:_NARROW]:
         column = table.columns[place]
         is_sibling = re.sub(r"\d+", "", table.name(place)) == stem  # as all columns without a header are
+        if is_sibling and stem and re.sub(r"\d+", "", table.name(source)) != stem:  # 'name, friend1, friend2'
+            return True
         if (kind := values.kind(column)) == "text":
             ragged = table.header is None and table.layout.separator == " " and column.has_nulls()
             shared = max(values.share_among(values.sample(column), end) for end in ends)
-            if ragged or shared >= 0.5 or (is_sibling and column.has_nulls() and _is_ragged(table)):
+            if ragged or shared >= 0.5 or (is_sibling and column.has_nulls() and table.is_ragged):
                 return True
         elif kind == "integer" and is_sibling and values.kind(ends[1]) == "integer":
-            if column.has_nulls() and _is_ragged(table):
+            if column.has_nulls() and table.is_ragged:
                 return True
             varied = 2 * values.distinct(column) > values.distinct(ends[1]) > 3
             if varied and values.never_repeats(ends[0]) and values.overlap(column, ends[1]) >= 0.5:
@@ -220,15 +181,10 @@ def _more_nodes(table: Table, source: int, target: int, places: list[int]) -> bo
     return False
 
 
-def _is_ragged(table: Table) -> bool:
-    """Whether some lines end early, rather than having empty cells."""
-    return any(table.width_of(index) < table.width for index in range(min(len(table), 50)))
-
-
 def _by_known(table: Table, known: pl.Series | None) -> Iterator[Ends]:
     if known is None:
         return
-    columns = enumerate(table.columns[:_COLUMNS_SHOWN])
+    columns = enumerate(table.columns[:_COLUMNS_SEARCHED])
     places = [place for place, column in columns if values.share_among(values.sample(column), known) >= 0.5]
     if len(places) == 2:
         yield Ends(places[0], places[1], "values")

@@ -7,7 +7,7 @@ from typing import Literal
 import polars as pl
 
 from linkcast.io.options import Options
-from linkcast.io.tabular import profiles, vocabulary
+from linkcast.io.tabular import profiles, values, vocabulary
 from linkcast.io.tabular.delimited import MARKS, REMARK, split, trimmed
 from linkcast.io.tabular.table import BLANKS, NUMBER, Table, all_match, blank
 
@@ -120,7 +120,14 @@ def _title_rows(table: Table, options: Options, kind: Kind, known: pl.Series) ->
             break
     if kind == "nodes":  # a lone cell may be a node, unless a gap sets it apart
         return int(len(top) > 1 and filled[0] == 1 < filled[1] and table.rows[1] > table.rows[0] + 1)
-    return next((place for place, count in enumerate(filled) if count > 1), 0)
+    place = next((place for place, count in enumerate(filled) if count > 1), 0)
+    # Above a header, a row with gaps may name groups of columns.
+    if options.header is not False and place + 2 < len(top) and filled[place] < filled[place + 1]:
+        above, row, below = top[place], top[place + 1], table.after(place + 2)
+        over_numbers = (all_match(column.head(_SAMPLE_ROWS), _NUMBER_OR_DATE) for column in below.columns)
+        if all(map(_is_word, filter(None, above[1:] + row))) and above[0] and any(over_numbers) and all(row):
+            return place + (not _occur(below, above + row[:2]))
+    return place
 
 
 def _names_columns(row: list[str], options: Options, kind: Kind) -> bool:
@@ -135,7 +142,9 @@ def _names_columns(row: list[str], options: Options, kind: Kind) -> bool:
     cells = {cell.casefold() for cell in row}
     if any(name.casefold() in cells for name in asked if not name.isdigit() and name != "none"):
         return True
-    return bool(vocabulary.named_ends(row) or vocabulary.trusted_sides(row) or profiles.of_header(row))
+    profile = profiles.of_header(row)
+    is_export = profile and (profile.name or profile.find(row, "time") or profile.find(row, "text"))
+    return bool(is_export or vocabulary.named_ends(row) or vocabulary.trusted_sides(row))
 
 
 def _behind_mark(table: Table, options: Options, kind: Kind) -> list[str] | None:
@@ -163,6 +172,14 @@ def _is_header(table: Table, options: Options, kind: Kind, known: pl.Series) -> 
     counting = [str(number) for number in range(table.width)]  # pandas' names for columns that had none
     if table.width > 2 and row == ["", *counting[:-1]]:
         return True
+    if (
+        table.width > 2
+        and not row[0]
+        and _is_word(row[1])
+        and len(below)
+        and values.counts_rows(below.columns[0])
+    ):
+        return True  # above pandas' row numbers
     if row == counting and not is_known:
         return all(all_match(column, r"\D") for column in below.columns[:2])
     if _names_columns(row, options, kind):

@@ -10,7 +10,7 @@ from linkcast.graph.nodes import comparable
 from linkcast.io.bibliography.papers import names_by_id
 from linkcast.io.links import Links
 from linkcast.io.options import Options
-from linkcast.io.tabular import checks, vocabulary
+from linkcast.io.tabular import checks, values, vocabulary
 from linkcast.io.tabular.header import without_remarks
 from linkcast.io.tabular.lists import with_one_target_per_row
 from linkcast.io.tabular.missing import without_missing_words
@@ -73,13 +73,20 @@ def links_of_edges(table: Table, options: Options) -> Links:
 
 
 def with_clean_ends(table: Table, roles: Roles) -> Table:
-    """The table with its ends checked, and '12.0' as '12' where the other end shows that ids are whole."""
+    """The table with its ends checked, and '12.0' and '1e+05' in plain digits where ids are whole numbers."""
     source, target = roles.ends.source, roles.ends.target
     for place, other in ((source, target), (target, source)):
         checks.check_names(table, place)
         column = table.columns[place]
         if not table.typed and all_match(column, r"^\d+\.0$") and all_match(table.columns[other], r"^\d+$"):
             table = table.with_columns({place: column.str.strip_suffix(".0")})
+        elif not table.typed and "+" not in table.absent_marks and values.kind(column) == "integer":
+            round_ids = column.filter(
+                column.str.contains(r"^[1-9]e\+(?:0[5-9]|1[0-4])$")
+            ).unique()  # R's 100000
+            table = table.with_columns(
+                {place: column.replace(round_ids, round_ids.cast(pl.Float64).cast(pl.Int64).cast(pl.String))}
+            )
     return table
 
 
@@ -177,6 +184,9 @@ def _has_two_sides(table: Table, roles: Roles, options: Options, profile: Profil
     two_sided = bool(profile and profile.two_sided) or bool(
         table.header and vocabulary.as_sides(table.header, source, target)
     )
+    if not two_sided and roles.ends.evidence == "values" and len(table) >= 10:  # 'customer, description'
+        is_named = vocabulary.kind(table.name(source)) and not vocabulary.kind(table.name(target))
+        two_sided = bool(is_named) and not values.overlap(table.columns[source], table.columns[target])
     if not two_sided:
         checks.check_one_side(table, roles.ends, options)
     elif options.directed and options.bipartite is None:

@@ -13,8 +13,9 @@ from linkcast.io.tabular.numbers import as_text
 from linkcast.io.tabular.table import Table, all_match
 
 _MARKS = (";", "|", "\n", ",")
-_ADDRESS = r"""[^\s<>,;:"'()\[\]|][^\s<>,;:"()\[\]|]*@[\w.-]*\w"""
-_PRINTED_LIST = r"^\[.*\]$"
+_ADDRESS = r"""[^\s<>,;:"'()\[\]{}|][^\s<>,;:"()\[\]{}|]*@[\w.-]*\w"""
+_PRINTED_LIST = r"^(?:frozenset\()?[\[{](.*)[\]}]\)?$"
+"""A list or a set as Python and PostgreSQL print them."""
 
 
 def with_one_target_per_row(table: Table, ends: Ends, options: Options) -> Table:
@@ -29,9 +30,9 @@ def with_one_target_per_row(table: Table, ends: Ends, options: Options) -> Table
         return _exploded(table, ends, _split(target, mark)).deciding(list_separator=mark)
     sample = values.sample(target)
     if sample.str.contains(_ADDRESS).sum() > len(sample) / 2:
-        return _by_addresses(table, ends)
+        return _in_one_case(_by_addresses(table, ends), ends)
     if all_match(sample, _PRINTED_LIST) and not all_match(values.sample(source), _PRINTED_LIST):
-        items = target.str.extract_all(r"""'[^']*'|"[^"]*"|[^\[\]\s,]+""")
+        items = target.str.replace(_PRINTED_LIST, "$1").str.extract_all(r"""'[^']*'|"[^"]*"|[^\s,]+""")
         return _exploded(table, ends, items.list.eval(pl.element().str.strip_chars("'\""))).deciding(
             list_separator=","
         )
@@ -90,19 +91,32 @@ def _by_addresses(table: Table, ends: Ends) -> Table:
     source, target = table.columns[ends.source], table.columns[ends.target]
     if source.dtype == pl.String:
         table = table.with_columns({ends.source: source.str.extract(f"<({_ADDRESS})>").fill_null(source)})
-    if not target.str.contains(r"[\s<,;|\[]").any():
+    if not target.str.contains(r"[\s<,;|\[{]").any():
         return table
     # A recipient without an address, as a mail program shows a contact, keeps its name.
     name_and_address = rf"""(?:"[^"]*"|[^;|@<>"]*)\s*<({_ADDRESS})>"""
-    bare = target.str.replace_all(name_and_address, ";$1;").str.replace_all(
-        rf"""['"\[,\s]*({_ADDRESS})['"\],]*""", ";$1;"
-    )
+    bare = target.str.replace(_PRINTED_LIST, "$1").str.replace_all(name_and_address, ";$1;")
+    bare = bare.str.replace_all(rf"""['",\s]*({_ADDRESS})['",]*""", ";$1;")
     lists = _split(bare.str.replace_all(r"[|\n]", ";"), ";")
     table = _exploded(table, ends, lists)
     return (
         table.deciding(list_separator=";" if target.str.contains(";").any() else ",")
         if len(table) > len(target)
         else table
+    )
+
+
+def _in_one_case(table: Table, ends: Ends) -> Table:
+    """An address that is met in several cases is one node, in lower case."""
+    columns = {place: table.columns[place] for place in (ends.source, ends.target)}
+    if not all(column.dtype == pl.String for column in columns.values()):
+        return table
+    if not any(column.str.contains(r"\p{Lu}").any() for column in columns.values()):
+        return table
+    names = pl.concat([column.rename("") for column in columns.values()]).unique().drop_nulls()
+    names = names.filter(names.str.contains("@", literal=True) & names.str.to_lowercase().is_duplicated())
+    return table.with_columns(
+        {place: it.replace(names, names.str.to_lowercase()) for place, it in columns.items()}
     )
 
 

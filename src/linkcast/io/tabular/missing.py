@@ -7,9 +7,36 @@ from linkcast.io.options import Options
 from linkcast.io.tabular import values
 from linkcast.io.tabular.table import Table, all_match
 
-_NEVER_NAMES = ("\\N", "<NA>", "#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!")
-_USUALLY_MISSING = ("NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "None", "NaT", "-", "--", "?")
-_MISSING_IF_A_HUB = ("-1", "none", "NONE", "unknown", "Unknown", "UNKNOWN", "undefined", "(blank)", "(null)")
+_NEVER_NAMES = (
+    "\\N",
+    "<NA>",
+    "#N/A",
+    "#REF!",
+    "#NAME?",
+    "#VALUE!",
+    "#DIV/0!",
+    "#NUM!",
+    "#NULL!",
+    "[NULL]",
+    "<null>",
+    "(null)",
+)
+_USUALLY_MISSING = ("NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "None", "NaT", "-", "--", "?", ".")
+_MISSING_IF_A_HUB = (
+    "-1",
+    "none",
+    "NONE",
+    "unknown",
+    "Unknown",
+    "UNKNOWN",
+    "undefined",
+    "(blank)",
+    "na",
+    "Guest",
+    "guest",
+    "Anonymous",
+    "anonymous",
+)
 _NUMBER_OR_ADDRESS = r"^\d+(?:\.0)?$|\S@\S"
 _TINY = 20
 """In a table of up to so many rows, a word that stands once is a name."""
@@ -26,11 +53,10 @@ def without_missing_words(table: Table, places: list[int], options: Options, mar
         return table
     names = {place: values.sample(column.filter(~found[place])).rename("") for place, column in ends.items()}
     everyone = pl.concat(names.values())
+    suspects = {place: column.filter(found[place]) for place, column in ends.items()}
     missing, kept = [], []
     for word in words:
-        counts = {
-            place: int(_where(column.filter(found[place]), [word]).sum()) for place, column in ends.items()
-        }
+        counts = {place: int(_where(cells, [word]).sum()) for place, cells in suspects.items()}
         if not (count := sum(counts.values())) or word in missing:
             continue
         beside = pl.concat([names[place] for place in ends if counts[place]])

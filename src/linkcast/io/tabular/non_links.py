@@ -10,7 +10,11 @@ from linkcast.io.tabular.profiles import Profile
 from linkcast.io.tabular.roles import Roles
 from linkcast.io.tabular.table import Table, blank
 
-_TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+_TRUTHS = {
+    **dict.fromkeys(("true", "t", "yes", "y", "positive", "pos"), "1"),
+    **dict.fromkeys(("false", "f", "no", "n"), "0"),
+    **dict.fromkeys(("negative", "neg"), "-1"),
+}
 _COLUMNS_SEARCHED = 200
 
 
@@ -26,10 +30,12 @@ def find_non_links(
             table.refuse(_numbers(table.columns[2], options) < 0, 2, f"removes a link. {way_out}")
         negated = profile.find(table.header or [], "negated")
         return (_numbers(table.columns[negated[0]], options) > 0, negated[0]) if negated else (None, None)
-    if (place := _value_column(table, roles)) is not None and _is_matrix_by_pairs(
-        table, roles, place, options
-    ):
-        return _numbers(table.columns[place], options).fill_null(0) == 0, place  # a negative entry is a link
+    spare = _spare_columns(table, roles)
+    entries = roles.weight if roles.weight is not None else spare[0] if 0 < len(spare) <= 3 else None
+    if entries is not None and _is_matrix_by_pairs(table, roles, entries, options):
+        return _numbers(table.columns[entries], options).fill_null(
+            0
+        ) == 0, entries  # a negative one is a link
     if (place := label_column(table, roles, options)) is None:
         return None, None
     if not vocabulary.named([table.name(place)], "link_if"):
@@ -43,10 +49,11 @@ def find_non_links(
 
 def label_column(table: Table, roles: Roles, options: Options) -> int | None:
     """A 0/1 column that may say which rows are links: by its name, or as the only value that a row has."""
-    only = _value_column(table, roles)
-    for place in _spare_columns(table, roles):
+    spare = _spare_columns(table, roles)
+    only = roles.weight if roles.weight is not None else spare[0] if len(spare) == 1 else None
+    for place in spare:
         name = table.name(place)
-        is_label = bool(vocabulary.named([name], "label") or vocabulary.named([name], "link_if"))
+        is_label = vocabulary.is_label(name)
         # Without a label's name, -1 and 1 are the signs of links.
         if (is_label or not name or place == only) and _is_binary(
             table, place, options, [0.0, -1.0][: 1 + is_label]
@@ -80,11 +87,6 @@ def _spare_columns(table: Table, roles: Roles) -> list[int]:
     return places[1:] if len(places) > 1 and values.counts_rows(table.columns[places[0]]) else places
 
 
-def _value_column(table: Table, roles: Roles) -> int | None:
-    spare = _spare_columns(table, roles)
-    return roles.weight if roles.weight is not None else spare[0] if len(spare) == 1 else None
-
-
 def _is_binary(table: Table, place: int, options: Options, lows: list[float]) -> bool:
     for cells in (values.sample(table.columns[place]), table.columns[place]):
         numbers = _numbers(cells, options)
@@ -101,10 +103,12 @@ def _is_matrix_by_pairs(table: Table, roles: Roles, entries: int, options: Optio
     rows = 20 * int(len(table) ** 0.5)  # enough to meet most nodes, if they are as few as in a matrix
     if values.sample(ends[0], rows).n_unique() * values.sample(ends[1], rows).n_unique() > 3 * len(table):
         return False
-    if not (_numbers(table.columns[entries], options).fill_null(0) == 0).any():
+    if not (zeros := (_numbers(table.columns[entries], options).fill_null(0) == 0).sum()):
         return False
     pairs = pl.DataFrame({"source": as_text(ends[0]), "target": as_text(ends[1])}).drop_nulls().unique()
     sources, targets = (column.n_unique() for column in pairs)
     nodes = pl.concat([column.rename("") for column in pairs]).n_unique()
     whole = (sources * targets, nodes * (nodes - 1), nodes * (nodes - 1) // 2, nodes * (nodes + 1) // 2)
-    return min(sources, targets) > 1 and pairs.height in whole
+    # A table that is mostly zeros is a matrix even if some of its rows were lost.
+    least = 0.9 if 2 * zeros > len(table) else 1
+    return min(sources, targets) > 1 and any(least * size <= pairs.height <= size for size in whole)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from linkcast.io.tabular.vocabulary import plain
 
@@ -55,21 +56,18 @@ class Profile:
         return all(_places(header, names) for names in needed)
 
 
-def _konect(kind: str, name: str, **traits: bool) -> list[Profile]:
-    """KONECT's first line gives the kind of graph, then the meaning of the third column."""
+def _konect(word: str, kind: str, **traits: Any) -> list[Profile]:
+    """KONECT's first line gives the kind of graph, then what its weights are. Only some may be negative."""
+    profile = Profile(
+        f"KONECT's {kind} graphs",
+        columns=("source", "target", "weight", "time"),
+        source="source",
+        target="target",
+        **traits,
+    )
     return [
-        Profile(
-            f"KONECT's {name} graphs",
-            first_line=rf"%\s*{kind}\s+{'dynamic' if removals else '[a-z0-9]+'}\s*\n",
-            columns=("source", "target", "change" if removals else "weight", "time"),
-            source="source",
-            target="target",
-            weight="weight",
-            time="time",
-            removals=removals,
-            **traits,  # type: ignore[arg-type]
-        )
-        for removals in (True, False)
+        replace(profile, first_line=rf"%\s*{word}\s+(?:multi)?(?:signed|weighted)\s*\n"),
+        replace(profile, first_line=rf"%\s*{word}\s+\w+\s*\n", removals=True),
     ]
 
 
@@ -125,7 +123,7 @@ PROFILES = (
     ),
     Profile(
         "MovieLens",
-        first_line=r"\d+::\d+::.*::\d{9,10}\n",
+        first_line=r"\d+::\d+::(?:.*::\d{9,10}|[0-5](?:\.\d)?)\n",
         columns=("user", "item", "rating", "timestamp"),
         source="user",
         target="item",
@@ -162,7 +160,7 @@ PROFILES = (
     ),
     Profile(
         "Web of Science",
-        requires=("AU", "TI|PY"),
+        requires=("AU", "TI|PY|DE|SO"),
         authors="AF|AU",
         time="PY",
         text="TI|DE",

@@ -8,8 +8,9 @@ import polars as pl
 from linkcast.errors import LinkcastError, did_you_mean, shown
 from linkcast.io.options import Column, Options
 from linkcast.io.tabular import values, vocabulary
-from linkcast.io.tabular.ends import Ends, find_ends, unrecognised
+from linkcast.io.tabular.ends import Ends, find_ends
 from linkcast.io.tabular.profiles import Profile
+from linkcast.io.tabular.refusal import unrecognised
 from linkcast.io.tabular.table import Table, all_match
 from linkcast.io.tabular.times import are_calendar_numbers
 
@@ -154,6 +155,8 @@ def _holds_dates(table: Table, place: int) -> bool:
     """Numbers could be anything, so they count as dates only under a name that says so."""
     column = table.columns[place]
     if 2 * column.null_count() > len(column) or column.dtype in (pl.Time, pl.Duration):
+        return False
+    if re.search("birth|^dob$|^born$", vocabulary.plain(table.name(place))):  # a node's, not the link's
         return False
     if (kind := values.kind(column)) == "date":
         return True

@@ -56,6 +56,11 @@ class Table:
         line = self.rows[index] - 1
         return self.line_widths[line] if line < len(self.line_widths) else self.width
 
+    @property
+    def is_ragged(self) -> bool:
+        """Whether some lines end early, rather than having empty cells."""
+        return any(self.width_of(index) < self.width for index in range(min(len(self), 50)))
+
     def cells(self, index: int) -> list[str]:
         """One row as text."""
         return ["" if (cell := column[index]) is None else str(cell) for column in self.columns]

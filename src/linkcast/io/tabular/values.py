@@ -26,7 +26,7 @@ def kind(column: pl.Series) -> Kind:
     cells = sample(column, 300)
     if (cells := cells.filter(~blank(cells))).is_empty():
         return "empty"
-    if cells.str.contains(r"^[-+]?\d+(?:\.0+)?$").sum() >= _NEARLY_ALL * len(cells):
+    if cells.str.contains(r"^[-+]?\d+(?:\.0+)?$|^[1-9]e\+\d\d$").sum() >= _NEARLY_ALL * len(cells):
         return "integer"
     if to_numbers(cells, None)[0].count() >= _NEARLY_ALL * len(cells):
         return "decimal"
@@ -36,6 +36,11 @@ def kind(column: pl.Series) -> Kind:
 def distinct(column: pl.Series) -> int:
     """How many different values a sample of the column has."""
     return sample(column).n_unique()
+
+
+def largest(column: pl.Series) -> int:
+    """The largest whole number in a sample of the column."""
+    return int(sample(column).cast(pl.Int64, strict=False).fill_null(0).to_numpy().max(initial=0))
 
 
 def never_repeats(column: pl.Series) -> bool:

@@ -23,12 +23,13 @@ _TRIPLES = [
     ("subject subj sub s", "predicate pred relation rel property verb p r", "object obj o"),
     ("h", "r", "t"),
 ]
+_NOT_A_NODE = "^$|type|kind|class|category|date|time|year|^(?:at|ts|lat|lon|lng|pos|page|price|x|y)|itude"
 _AFTER_AN_END = "(?:node|vertex|entity)?(?:id|idx|name|label)?"
 
 # Two columns of different kinds are two sides. Of the two, the kind that comes first here is the source.
 _KINDS = {
     "user": "user customer client buyer shopper consumer purchaser household visitor reviewer listener "
-    "reader viewer subscriber",
+    "reader viewer subscriber cust uid email",
     "person": "person friend member author coauthor actor actress director character employee manager "
     "student patient player inventor",
     "basket": "order invoice basket cart transaction session playlist",
@@ -36,7 +37,7 @@ _KINDS = {
     "protein": "protein gene enzyme uniprot",
     "plant": "plant",
     "item": "item product movie film book song track album artist article sku stockcode asin isbn game anime "
-    "recipe video business restaurant venue paper publication patent course tag hashtag keyword",
+    "recipe upc ean iid video business restaurant venue paper publication patent course tag hashtag keyword",
     "group": "group company organisation organization board club team event project repo repository",
     "disease": "disease disorder diagnosis phenotype sideeffect indication",
     "pathway": "pathway",
@@ -44,19 +45,22 @@ _KINDS = {
 }
 _KIND_OF_WORD = {word: kind for kind, words in _KINDS.items() for word in words.split()}
 _TRUSTED_SIDES = [("user", "item"), ("drug", "protein")]
-_ID_SUFFIX = re.compile(r"(?:u?id|idx|index|no|num|number|code|key)?(?:name|title|symbol|email|)$")
+_ID_SUFFIX = re.compile(
+    r"(?:u?ids?|idx|index|no|num|number|code|key)?(?:name|title|symbol|email|description|)$"
+)
 _WORDS = {
     "time": "timestamp datetime date time unixtime unixts ts createdat year",
     "weight": "weight weights edgeweight",
     "relation": "relation relationship predicate rel relationid relationtype relationshiptype edgetype "
-    "linktype interaction interactiontype type",
+    "linktype metaedge interaction interactiontype type",
     "id": "id node vertex name label key user item product source target",
     "things": "name parent child subject object page city predator prey vertex node",
     "measurement": "age count n score price amount quantity qty total rating value size height length "
     "distance duration frequency freq degree latitude longitude lat lon population year",
+    "attribute": "firstname lastname surname givenname status priority gender sex",
     "link_if": "link linked islink haslink edge isedge hasedge connected isconnected exists linkexists",
     "label": "label labels y class outcome truth groundtruth target interaction interacts binds clicked "
-    "click purchased bought",
+    "click purchased bought friends",
 }
 _INDEX = re.compile(r"|unnamed\d*|index|idx|row(?:id|names?|number)?|no|nr|x|1|indexlevel0")
 _FIRST_OF_TWO = re.compile(r"(?<!\d)1(?!\d)|(?<![A-Za-z])[aA](?![A-Za-z])|(?<=[a-z])A(?![a-z])")
@@ -95,8 +99,11 @@ def _named_ends(header: Sequence[str]) -> Iterator[tuple[int, int]]:
         yield from first_pair(sources, targets)
     if triple := named_triple(header):
         yield triple[::2]
-    for sources, targets in _ENDS:
-        yield from _with_one_noun(header, sources.split(), targets.split())
+    yield from sorted(
+        pair
+        for words in [*_ENDS, ("start", "end")]
+        for pair in _with_one_noun(header, *map(str.split, words))
+    )
     yield from first_pair(*(" ".join(words) for words in zip(*_ENDS, strict=True)))
 
 
@@ -111,7 +118,7 @@ def _with_one_noun(
             for other in targets if name.startswith(word) or name.endswith(word) else ():
                 noun = name.removeprefix(word) if name.startswith(word) else name.removesuffix(word)
                 partner = place_of.get(other + noun if name.startswith(word) else noun + other)
-                if partner is not None and not re.search("type|kind|class|category|date|time|year", noun):
+                if partner is not None and not re.search(_NOT_A_NODE, noun):
                     yield place, partner
 
 
@@ -153,24 +160,28 @@ def as_sides(header: Sequence[str], first: int, second: int) -> tuple[int, int] 
             kinds[place] = "protein"
     if kinds[0] is None or kinds[1] is None or kinds[0] == kinds[1] or {*kinds} == {"user", "person"}:
         return None
+    if "basket" in kinds and "item" not in kinds:  # an order has one customer
+        return None
     order = list(_KINDS)
     return (first, second) if order.index(kinds[0]) < order.index(kinds[1]) else (second, first)
 
 
 def trusted_sides(header: Sequence[str]) -> tuple[int, int] | None:
     """The columns for user and item, or drug and protein, which are the ends in a table of any width."""
+    nouns = [noun(name).removesuffix("s") if kind(name) else noun(name) for name in header]
     for kinds in _TRUSTED_SIDES:
         words = [_KINDS[it].split() + ["target"] * (it == "protein") for it in kinds]
-        source, target = (
-            min(
-                ((some.index(noun(name)), place) for place, name in enumerate(header) if noun(name) in some),
-                default=None,
-            )
-            for some in words
-        )
-        if source and target:
-            return source[1], target[1]
+        sources, targets = ([word for word in some if word.removesuffix("s") in nouns] for some in words)
+        # Beside a customer, an e-mail address is the same person's, but a user may be the one who sold.
+        if sources and targets and len({*sources} - {"email", "uid"}) <= 1:
+            return nouns.index(sources[0].removesuffix("s")), nouns.index(targets[0].removesuffix("s"))
     return None
+
+
+def is_label(name: str) -> bool:
+    """Whether a column of this name may say which rows are links, as 'label' and 'is_friend' do."""
+    says_kind = plain(name).startswith("is") and kind(plain(name)[2:]) == "person"
+    return bool(says_kind or named([name], "label") or named([name], "link_if"))
 
 
 def twin(header: Sequence[str], place: int) -> int | None:

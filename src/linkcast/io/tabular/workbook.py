@@ -1,14 +1,14 @@
 """The sheets of a workbook that hold links become one grid of cells."""
 
-from collections import defaultdict
-from dataclasses import replace
+import re
+from collections import Counter, defaultdict
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from linkcast.arrays import Mask
-from linkcast.errors import LinkcastError, did_you_mean, shown
+from linkcast.errors import LinkcastError, did_you_mean, listed, shown
 from linkcast.io import limits
 from linkcast.io.files import File, parsing
 from linkcast.io.options import Options
@@ -20,6 +20,7 @@ from linkcast.io.tabular.workbook_xml import check_extent, merged_ranges
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _TOP_ROWS = 50
+_OTHER_ROWS = re.compile(r"(?i)\b(?:non?\b|non.?(?:edge|link)|neg|false|removed|deleted|predict)")
 
 
 def is_workbook(file: File) -> bool:
@@ -46,14 +47,21 @@ def read_workbook(file: File, options: Options, *, one_column: bool) -> Table:
                 sheets[name] = _table(file, book, sheet, options)
     if not (sheets := {name: table for name, table in sheets.items() if _is_filled(table)}):
         raise LinkcastError(f"{file.label} is empty: no sheet holds anything. Give a row per link.")
+    # A sheet of notes may come before the data, and is far shorter.
+    longest = 0 if one_column else max(map(len, sheets.values()))
     first = max(
-        sheets, key=lambda name: (_header_place(sheets[name], options) is not None, sheets[name].width > 1)
+        sheets,
+        key=lambda name: (
+            _header_place(sheets[name], options) is not None,
+            sheets[name].width > 1,
+            4 * len(sheets[name]) > longest,
+        ),
     )
-    table = trimmed(sheets[first])
     if len(names) == 1:
-        return table
+        return trimmed(sheets[first])
     alike = {} if one_column else _with_one_header(first, sheets, options)
-    return _stacked(alike) if len(alike) > 1 else table.deciding(sheets=(first,))
+    table, used = (_stacked(alike), tuple(alike)) if len(alike) > 1 else (trimmed(sheets[first]), (first,))
+    return table.deciding(sheets=used, other_sheets=tuple(name for name in sheets if name not in used))
 
 
 def _asked(file: File, names: list[str], sheet: str | int) -> str:
@@ -127,27 +135,44 @@ def _header_place(table: Table, options: Options) -> int | None:
 
 
 def _with_one_header(first: str, sheets: dict[str, Table], options: Options) -> dict[str, Table]:
-    """The sheets that have the first one's header, each from that header on."""
-    found, names = {}, {}
-    for name, table in sheets.items():
-        headed = with_header(trimmed(table), options, "links")
-        names[name] = [vocabulary.plain(cell) for cell in headed.header or [] if cell]
-        found[name] = trimmed(table.after((headed.layout.first_row or 1) - 1))
-    return {name: table for name, table in found.items() if names[name] and names[name] == names[first]}
+    """The sheets that have the first one's columns, each under its header.
+
+    Where the columns name the ends, a sheet may also have more of them, or fewer.
+    """
+    headed = {name: with_header(trimmed(table), options, "links") for name, table in sheets.items()}
+    keys = {name: {*map(vocabulary.plain, table.header or [])} - {""} for name, table in headed.items()}
+    named = {name for name, table in sheets.items() if _header_place(table, options) is not None}
+    alike = {
+        name: headed[name]
+        for name, own in keys.items()
+        if (own and own == keys[first])
+        or ({name, first} <= named and (own < keys[first] or own > keys[first]))
+    }
+    if len(alike) > 1 and (odd := next((name for name in alike if _OTHER_ROWS.search(name)), None)):
+        raise LinkcastError(
+            f"{sheets[first].label}: the sheets {listed([*map(shown, alike)], 12)} have one header, but "
+            f"{shown(odd)} may not hold known links. Choose one with --sheet."
+        )
+    return alike
 
 
 def _stacked(sheets: dict[str, Table]) -> Table:
-    """One grid, in which only the first sheet keeps its header."""
-    parts: list[pl.DataFrame] = []
-    starts, start = [], 0
+    """One grid under one header, in which each sheet's columns are matched by their names."""
+    titles: dict[str, str] = {}
+    parts, starts, start = [], [], 0
     for name, table in sheets.items():
-        indent = next(place for place, column in enumerate(table.columns) if column.count())
-        cells = {str(place): column for place, column in enumerate(table.columns[indent:])}
-        parts.append(pl.DataFrame({"row": table.rows + start, **cells}).slice(min(len(parts), 1)))
+        cells: dict[str, pl.Series] = {}
+        for place, column in enumerate(table.columns):
+            key = vocabulary.plain(table.name(place))
+            key = f"{key} {place}" if not key or key in cells else key
+            cells[key], titles[key] = column, titles.get(key, table.name(place))
+        parts.append(pl.DataFrame({"#": table.rows + start, **cells}))
         starts.append((start, name))
-        start += table.rows[-1]
-    rows, *columns = pl.concat(parts, how="diagonal").get_columns()
+        start += table.rows[-1] if len(table) else 0
     first = next(iter(sheets.values()))
-    return replace(first, columns=columns, rows=rows, sheet_starts=tuple(starts)).deciding(
-        sheets=tuple(sheets)
+    header = pl.DataFrame(
+        {"#": first.layout.first_row, **{key: [title or None] for key, title in titles.items()}}
     )
+    rows, *columns = pl.concat([header, *parts], how="diagonal_relaxed").get_columns()
+    skipped = sum((Counter(table.skipped) for table in sheets.values()), Counter[str]())
+    return trimmed(Table(first.label, columns, rows, skipped=dict(skipped), sheet_starts=tuple(starts)))
