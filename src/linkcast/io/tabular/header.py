@@ -172,14 +172,10 @@ def _is_header(table: Table, options: Options, kind: Kind, known: pl.Series) -> 
     counting = [str(number) for number in range(table.width)]  # pandas' names for columns that had none
     if table.width > 2 and row == ["", *counting[:-1]]:
         return True
-    if (
-        table.width > 2
-        and not row[0]
-        and _is_word(row[1])
-        and len(below)
-        and values.counts_rows(below.columns[0])
-    ):
-        return True  # above pandas' row numbers
+    if table.width > 2 and not row[0] and _is_word(row[1]) and len(below) > 1:
+        numbers = values.sample(below.columns[0])
+        if values.kind(numbers) == "integer" and numbers.is_unique().all():  # pandas' row numbers
+            return True
     if row == counting and not is_known:
         return all(all_match(column, r"\D") for column in below.columns[:2])
     if _names_columns(row, options, kind):

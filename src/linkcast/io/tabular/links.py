@@ -41,7 +41,7 @@ def links_of_table(table: Table, options: Options, profile: Profile | None) -> L
     checks.check_cells(table, roles)
     table = table.deciding(source=table.column_name(ends.source), target=table.column_name(ends.target))
     if profile is None or options.list_separator:
-        table = with_one_target_per_row(table, ends, options)
+        table = with_one_target_per_row(table, roles, options)
     table = with_clean_ends(table, roles)
     table = without_missing_words(
         table, [ends.source, ends.target], options, profile.missing if profile else ()

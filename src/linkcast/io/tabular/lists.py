@@ -10,6 +10,7 @@ from linkcast.io.options import Options
 from linkcast.io.tabular import values, vocabulary
 from linkcast.io.tabular.ends import Ends
 from linkcast.io.tabular.numbers import as_text
+from linkcast.io.tabular.roles import Roles
 from linkcast.io.tabular.table import Table, all_match
 
 _MARKS = (";", "|", "\n", ",")
@@ -18,22 +19,23 @@ _PRINTED_LIST = r"^(?:frozenset\()?[\[{](.*)[\]}]\)?$"
 """A list or a set as Python and PostgreSQL print them."""
 
 
-def with_one_target_per_row(table: Table, ends: Ends, options: Options) -> Table:
+def with_one_target_per_row(table: Table, roles: Roles, options: Options) -> Table:
+    ends = roles.ends
     source, target = table.columns[ends.source], table.columns[ends.target]
     if options.list_separator == "none":
         return table
     if _holds_lists(target) and not _holds_lists(source):
-        return _exploded(table, ends, pl.Series(target.to_list(), strict=False))
+        return _exploded(table, roles, pl.Series(target.to_list(), strict=False))
     if target.dtype != pl.String:
         return table
     if mark := options.list_separator:
-        return _exploded(table, ends, _split(target, mark)).deciding(list_separator=mark)
+        return _exploded(table, roles, _split(target, mark)).deciding(list_separator=mark)
     sample = values.sample(target)
     if sample.str.contains(_ADDRESS).sum() > len(sample) / 2:
-        return _in_one_case(_by_addresses(table, ends), ends)
+        return _in_one_case(_by_addresses(table, roles), ends)
     if all_match(sample, _PRINTED_LIST) and not all_match(values.sample(source), _PRINTED_LIST):
         items = target.str.replace(_PRINTED_LIST, "$1").str.extract_all(r"""'[^']*'|"[^"]*"|[^\s,]+""")
-        return _exploded(table, ends, items.list.eval(pl.element().str.strip_chars("'\""))).deciding(
+        return _exploded(table, roles, items.list.eval(pl.element().str.strip_chars("'\""))).deciding(
             list_separator=","
         )
     numbered = values.kind(source) == "integer" and all_match(sample, r"^[\d ]+$")
@@ -41,7 +43,7 @@ def with_one_target_per_row(table: Table, ends: Ends, options: Options) -> Table
     marked = target.filter(target.str.contains_any(marks)) if marks else target.clear()
     mark = next((mark for mark in marks if _parts_names(table, ends, marked, mark)), None)
     return (
-        table if mark is None else _exploded(table, ends, _split(target, mark)).deciding(list_separator=mark)
+        table if mark is None else _exploded(table, roles, _split(target, mark)).deciding(list_separator=mark)
     )
 
 
@@ -86,8 +88,9 @@ def _parts_names(table: Table, ends: Ends, marked: pl.Series, mark: str) -> bool
     return False
 
 
-def _by_addresses(table: Table, ends: Ends) -> Table:
+def _by_addresses(table: Table, roles: Roles) -> Table:
     """E-mail addresses, without the names that may stand before them in 'Lima, Ana <ana@example.org>'."""
+    ends = roles.ends
     source, target = table.columns[ends.source], table.columns[ends.target]
     if source.dtype == pl.String:
         table = table.with_columns({ends.source: source.str.extract(f"<({_ADDRESS})>").fill_null(source)})
@@ -98,7 +101,7 @@ def _by_addresses(table: Table, ends: Ends) -> Table:
     bare = target.str.replace(_PRINTED_LIST, "$1").str.replace_all(name_and_address, ";$1;")
     bare = bare.str.replace_all(rf"""['",\s]*({_ADDRESS})['",]*""", ";$1;")
     lists = _split(bare.str.replace_all(r"[|\n]", ";"), ";")
-    table = _exploded(table, ends, lists)
+    table = _exploded(table, roles, lists)
     return (
         table.deciding(list_separator=";" if target.str.contains(";").any() else ",")
         if len(table) > len(target)
@@ -120,13 +123,21 @@ def _in_one_case(table: Table, ends: Ends) -> Table:
     )
 
 
-def _exploded(table: Table, ends: Ends, lists: pl.Series) -> Table:
+def _exploded(table: Table, roles: Roles, lists: pl.Series) -> Table:
+    target = roles.ends.target
     if lists.dtype != pl.List:
         raise LinkcastError(
-            f"{table.label}: {table.title(ends.target)} mixes lists and names. Give a row per link."
+            f"{table.label}: {table.title(target)} mixes lists and names. Give a row per link."
         )
-    frame = pl.DataFrame({"target": lists}).with_row_index().explode("target", empty_as_null=True)
-    limits.check_room(table.label, 16 * frame.height * table.width, frame.height)
-    columns = [column.gather(frame["index"]) for column in table.columns]
-    table = replace(table, columns=columns, rows=table.rows.gather(frame["index"]))
-    return table.with_columns({ends.target: frame["target"]})
+    # Repeating a cell copies its text, so the lists themselves and unused text, such as a message's, are cut.
+    unused = (place for place in range(table.width) if place not in roles.used)
+    cut = {place: it.str.head(12) for place in unused if (it := table.columns[place]).dtype == pl.String}
+    table = table.with_columns({**cut, target: table.rows})
+    rows, targets = pl.DataFrame({"target": lists}).with_row_index().explode("target", empty_as_null=True)
+    row_bytes = sum(
+        it.str.len_bytes().fill_null(0).to_numpy() for it in table.columns if it.dtype == pl.String
+    )
+    size = int((lists.list.len().fill_null(0).to_numpy() * (row_bytes + 16.0 * table.width)).sum())
+    limits.check_room(table.label, size, len(rows))
+    table = replace(table, columns=[it.gather(rows) for it in table.columns], rows=table.rows.gather(rows))
+    return table.with_columns({target: targets})

@@ -84,7 +84,10 @@ def _spare_columns(table: Table, roles: Roles) -> list[int]:
         if place not in roles.used - {roles.weight}
     ]
     places = [place for place in places if table.columns[place].null_count() < len(table)]
-    return places[1:] if len(places) > 1 and values.counts_rows(table.columns[places[0]]) else places
+    if len(places) < 2:
+        return places
+    is_unnamed = places[0] == 0 and vocabulary.is_index(table.name(0))
+    return places[1:] if is_unnamed or values.counts_rows(table.columns[places[0]]) else places
 
 
 def _is_binary(table: Table, place: int, options: Options, lows: list[float]) -> bool:
