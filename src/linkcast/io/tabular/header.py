@@ -78,7 +78,8 @@ def without_remarks(table: Table) -> Table:
         return table.without(marked, "comments")
     alone = pl.select(pl.all_horizontal(column.is_null() for column in table.columns[1:])).to_series()
     spaced = first.str.contains(REMARK.pattern) & ~first.is_in(second.implode())
-    return trimmed(table.without(spaced | (marked & alone), "comments"))
+    table = table.without(spaced | (marked & alone), "comments")
+    return table if table.header or not len(table) else trimmed(table)  # a long comment widens the grid
 
 
 def _without_size_line(table: Table) -> Table:
