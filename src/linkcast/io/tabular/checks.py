@@ -2,9 +2,7 @@
 
 import polars as pl
 
-from linkcast.errors import LinkcastError
 from linkcast.io import limits
-from linkcast.io.options import Options
 from linkcast.io.tabular import values, vocabulary
 from linkcast.io.tabular.ends import Ends
 from linkcast.io.tabular.numbers import as_text
@@ -12,7 +10,7 @@ from linkcast.io.tabular.refusal import unrecognised
 from linkcast.io.tabular.roles import Roles
 from linkcast.io.tabular.table import NUMBER, Table, all_match
 
-_SOME_ROWS = 10
+SOME_ROWS = 10
 """In fewer rows than this, ids that never repeat and columns of one value prove nothing."""
 _ROUNDED = r"^-?\d[.,]\d{1,5}E\+(?:1[1-9]|[2-9]\d)$|^-?\d\.\d{6,}[eE]\+?(?:1[6-9]|[2-9]\d)$|^9\d{15}\.0$"
 
@@ -97,11 +95,11 @@ def check_ends(table: Table, ends: Ends) -> None:
     step = len(table) // 10_000 + 1
     first, second = (as_text(end.gather_every(step)) for end in (source, target))
     useless = int(((first.is_null() != second.is_null()) | (first == second)).sum())
-    if len(table) >= _SOME_ROWS and useless > len(first) / 2:
+    if len(table) >= SOME_ROWS and useless > len(first) / 2:
         titles = f"{table.title(ends.source)} and {table.title(ends.target)}"
         raise unrecognised(table, f"in most rows, {titles} are the same or one of them is empty")
     comments = table.skipped.get("comments", 0) - len(table.comments)
-    if comments >= _SOME_ROWS and comments > len(table) / 10:
+    if comments >= SOME_ROWS and comments > len(table) / 10:
         raise unrecognised(table, f"{comments:,} comments stand among its rows, and may be part of the data")
     if ends.evidence != "names" and (cause := _unfit(table, ends)):
         raise unrecognised(table, cause)
@@ -122,7 +120,7 @@ def _unfit(table: Table, ends: Ends) -> str | None:
         if kind in ("decimal", "date") and values.overlap(first, second) < 0.2:
             return f"{table.title(place)} holds {'dates' if kind == 'date' else 'measurements'}"
     is_id = vocabulary.plain(table.name(places[0])) in ("id", "name", "key", "node", "nodeid")
-    is_long = len(table) >= _SOME_ROWS
+    is_long = len(table) >= SOME_ROWS
     suspect = is_id or (is_long and (table.width > 2 or kinds[0] != kinds[1] or ends.evidence == "kinds"))
     if suspect and len(table) > 1 and values.never_repeats(first):
         points_back = values.overlap(first, second) >= (0.9 if kinds[1] == "integer" and is_id else 0.01)
@@ -133,46 +131,3 @@ def _unfit(table: Table, ends: Ends) -> str | None:
         if few and (kinds[1] == "integer" or not values.overlap(first, second)):
             return f"{table.title(places[1])} has only a few values, as a type of link does"
     return None
-
-
-def check_one_side(table: Table, ends: Ends, options: Options) -> None:
-    """Refuse to make user 1 and film 1 one node, where the ends seem to be numbered apart.
-
-    Ends of one kind of node have no self-loops, or many. Two numberings meet by chance: about as often as
-    they would if the targets were shuffled.
-    """
-    if options.bipartite is not None or options.directed or ends.evidence != "values":
-        return
-    columns = [table.columns[ends.source], table.columns[ends.target]]
-    if any(values.kind(column) != "integer" for column in columns):
-        return
-    names = [table.name(ends.source), table.name(ends.target)]
-    named_apart = vocabulary.noun(names[0]) != vocabulary.noun(names[1]) and (
-        any(map(vocabulary.kind, names)) or all(vocabulary.plain(name).endswith("id") for name in names)
-    )
-    source, target = (column.rename("id") for column in map(as_text, columns))
-    if not named_apart and not _are_two_ranges(source, target):
-        return
-    loops = int((source == target).sum())
-    both = source.value_counts().join(target.value_counts(), "id")
-    by_chance = float((both["count"].cast(pl.Float64) * both["count_right"]).sum()) / len(table)
-    if by_chance and (loops > by_chance / 4 or (named_apart and by_chance < 3)):
-        raise LinkcastError(
-            f"{table.label}: {table.title(ends.source)} and {table.title(ends.target)} both have the id "
-            f"{both['id'].sort()[0]!r}, which may be one node or two. Give --bipartite if they hold two "
-            "kinds of node, such as users and films, and --no-bipartite if they hold one."
-        )
-
-
-def _are_two_ranges(source: pl.Series, target: pl.Series) -> bool:
-    """Whether each end uses every number from 0 or 1 up to a last one of its own."""
-    tops = [values.largest(source), values.largest(target)]
-    if min(tops) > 0.95 * max(tops) or max(tops) > len(source):  # as in most tables, and a sample shows it
-        return False
-    sizes = []
-    for end in (source, target):
-        ids = end.cast(pl.Int64, strict=False).unique().drop_nulls().sort()
-        if len(ids) < _SOME_ROWS or ids[0] > 1 or len(ids) <= 0.99 * (ids[-1] - ids[0]):
-            return False
-        sizes.append(len(ids))
-    return min(sizes) < 0.9 * max(sizes)

@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
+from linkcast.arrays import Mask
 from linkcast.errors import LinkcastError
-from linkcast.graph.nodes import comparable
 from linkcast.io.bibliography.papers import names_by_id
 from linkcast.io.links import Links
 from linkcast.io.options import Options
@@ -18,10 +17,12 @@ from linkcast.io.tabular.non_links import denied, find_non_links
 from linkcast.io.tabular.numbers import as_text, read_weights
 from linkcast.io.tabular.profiles import Profile
 from linkcast.io.tabular.roles import Roles, find_roles
+from linkcast.io.tabular.sides import has_two_sides
 from linkcast.io.tabular.table import Table, all_match
 from linkcast.io.tabular.times import read_times
 
 NON_LINKS = "rows marked as no link"
+_ROUND_NUMBER_IN_R = r"^[1-9]e\+(?:0[5-9]|1[0-4])$"
 _MOST_UNDATED = 0.2
 """Links without a date count as misses in a test by date, so a larger share would distort its figures."""
 
@@ -51,7 +52,7 @@ def links_of_table(table: Table, options: Options, profile: Profile | None) -> L
     checks.check_ends(table, ends)
     non_links, link_if = find_non_links(table, roles, options, profile)
     roles = replace(roles, link_if=link_if)
-    two_sided = _has_two_sides(table, roles, options, profile)
+    two_sided = has_two_sides(table, ends, options, profile)
     links = _links(table if non_links is None else table.without(non_links, NON_LINKS), roles, options)
     if table.header:
         names = [vocabulary.plain(name) for name in table.header]
@@ -81,12 +82,9 @@ def with_clean_ends(table: Table, roles: Roles) -> Table:
         if not table.typed and all_match(column, r"^\d+\.0$") and all_match(table.columns[other], r"^\d+$"):
             table = table.with_columns({place: column.str.strip_suffix(".0")})
         elif not table.typed and "+" not in table.absent_marks and values.kind(column) == "integer":
-            round_ids = column.filter(
-                column.str.contains(r"^[1-9]e\+(?:0[5-9]|1[0-4])$")
-            ).unique()  # R's 100000
-            table = table.with_columns(
-                {place: column.replace(round_ids, round_ids.cast(pl.Float64).cast(pl.Int64).cast(pl.String))}
-            )
+            spelt = column.filter(column.str.contains(_ROUND_NUMBER_IN_R)).unique()
+            digits = spelt.cast(pl.Float64).cast(pl.Int64).cast(pl.String)
+            table = table.with_columns({place: column.replace(spelt, digits)})
     return table
 
 
@@ -130,7 +128,7 @@ def _links(table: Table, roles: Roles, options: Options) -> Links:
     )
 
 
-def _undated(table: Table, times: pl.Series, options: Options) -> np.ndarray | None:
+def _undated(table: Table, times: pl.Series, options: Options) -> Mask | None:
     """The rows to keep out of tests by date, unless the caller counts them as known from the start."""
     if options.undated == "earliest":
         return None
@@ -170,33 +168,10 @@ def _named_by_ids(table: Table, roles: Roles, profile: Profile, options: Options
     if len(places) < 2:
         return table
     ends = roles.ends.source, roles.ends.target
-    name, id = (
-        pl.concat([as_text(table.columns[place]).rename("") for place in some]) for some in (ends, places)
-    )
-    names = names_by_id(
-        pl.DataFrame({"name": name, "id": id.replace(list(profile.missing), None)}), options.name_by == "id"
-    )
+    name, id = (values.joined(*(table.columns[place] for place in some)) for some in (ends, places))
+    mentions = pl.DataFrame({"name": name, "id": id.replace(list(profile.missing), None)})
+    names = names_by_id(mentions, by_id=options.name_by == "id")
     return table.with_columns({ends[0]: names[: len(table)], ends[1]: names[len(table) :]})
-
-
-def _has_two_sides(table: Table, roles: Roles, options: Options, profile: Profile | None) -> bool:
-    source, target = roles.ends.source, roles.ends.target
-    two_sided = bool(profile and profile.two_sided) or bool(
-        table.header and vocabulary.as_sides(table.header, source, target)
-    )
-    if not two_sided and roles.ends.evidence == "values" and len(table) >= 10:  # 'customer, description'
-        is_named = vocabulary.kind(table.name(source)) and not vocabulary.kind(table.name(target))
-        two_sided = bool(is_named) and not values.overlap(table.columns[source], table.columns[target])
-    if not two_sided:
-        checks.check_one_side(table, roles.ends, options)
-    elif options.directed and options.bipartite is None:
-        first, second = comparable(table.columns[source], table.columns[target])
-        if len(both := first.filter(first.is_in(second.implode()))):
-            raise LinkcastError(
-                f"{table.label} has two sides, and --directed would make their two {both[0]!r} one node. "
-                "Leave --directed out, or add --no-bipartite if they are one."
-            )
-    return two_sided
 
 
 def _gephi_says_directed(table: Table) -> bool:

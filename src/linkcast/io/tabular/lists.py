@@ -1,5 +1,6 @@
 """Cells that list several targets, as a message's recipients are listed, become a row for each."""
 
+import re
 from dataclasses import replace
 
 import polars as pl
@@ -9,7 +10,6 @@ from linkcast.io import limits
 from linkcast.io.options import Options
 from linkcast.io.tabular import values, vocabulary
 from linkcast.io.tabular.ends import Ends
-from linkcast.io.tabular.numbers import as_text
 from linkcast.io.tabular.roles import Roles
 from linkcast.io.tabular.table import Table, all_match
 
@@ -42,9 +42,9 @@ def with_one_target_per_row(table: Table, roles: Roles, options: Options) -> Tab
     marks = [mark for mark in (*_MARKS, *[" "] * numbered) if mark not in table.absent_marks]
     marked = target.filter(target.str.contains_any(marks)) if marks else target.clear()
     mark = next((mark for mark in marks if _parts_names(table, ends, marked, mark)), None)
-    return (
-        table if mark is None else _exploded(table, roles, _split(target, mark)).deciding(list_separator=mark)
-    )
+    if mark is None:
+        return table
+    return _exploded(table, roles, _split(target, mark)).deciding(list_separator=mark)
 
 
 def _holds_lists(column: pl.Series) -> bool:
@@ -65,11 +65,8 @@ def _parts_names(table: Table, ends: Ends, marked: pl.Series, mark: str) -> bool
     if cells.is_empty() or values.share_among(values.sample(cells).unique(), source) > 0:
         return False
     parts = _split(values.sample(cells), mark).explode().drop_nulls()
-    known = pl.concat([as_text(source).rename(""), target.rename("")])
-    share = values.share_among(parts, known)
-    is_plural = vocabulary.plain(table.name(ends.target)).endswith("s") and not table.name(
-        ends.target
-    ).endswith("ss")
+    share = values.share_among(parts, values.joined(source, target))
+    is_plural = bool(re.search("[^s]s$", vocabulary.plain(table.name(ends.target))))
     # The same parts in other cells, as 'Mug;Tea' has beside 'Tea;Pot', are names even if none stands alone.
     distinct_parts = _split(values.sample(cells).unique(), mark).explode().drop_nulls()
     recur = distinct_parts.is_duplicated().sum() > len(distinct_parts) / 2
@@ -102,11 +99,9 @@ def _by_addresses(table: Table, roles: Roles) -> Table:
     bare = bare.str.replace_all(rf"""['",\s]*({_ADDRESS})['",]*""", ";$1;")
     lists = _split(bare.str.replace_all(r"[|\n]", ";"), ";")
     table = _exploded(table, roles, lists)
-    return (
-        table.deciding(list_separator=";" if target.str.contains(";").any() else ",")
-        if len(table) > len(target)
-        else table
-    )
+    if len(table) == len(target):
+        return table
+    return table.deciding(list_separator=";" if target.str.contains(";").any() else ",")
 
 
 def _in_one_case(table: Table, ends: Ends) -> Table:
@@ -116,7 +111,7 @@ def _in_one_case(table: Table, ends: Ends) -> Table:
         return table
     if not any(column.str.contains(r"\p{Lu}").any() for column in columns.values()):
         return table
-    names = pl.concat([column.rename("") for column in columns.values()]).unique().drop_nulls()
+    names = values.joined(*columns.values()).unique().drop_nulls()
     names = names.filter(names.str.contains("@", literal=True) & names.str.to_lowercase().is_duplicated())
     return table.with_columns(
         {place: it.replace(names, names.str.to_lowercase()) for place, it in columns.items()}

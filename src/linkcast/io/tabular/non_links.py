@@ -33,9 +33,7 @@ def find_non_links(
     spare = _spare_columns(table, roles)
     entries = roles.weight if roles.weight is not None else spare[0] if 0 < len(spare) <= 3 else None
     if entries is not None and _is_matrix_by_pairs(table, roles, entries, options):
-        return _numbers(table.columns[entries], options).fill_null(
-            0
-        ) == 0, entries  # a negative one is a link
+        return _are_zero(table.columns[entries], options), entries
     if (place := label_column(table, roles, options)) is None:
         return None, None
     if not vocabulary.named([table.name(place)], "link_if"):
@@ -54,10 +52,8 @@ def label_column(table: Table, roles: Roles, options: Options) -> int | None:
     for place in spare:
         name = table.name(place)
         is_label = vocabulary.is_label(name)
-        # Without a label's name, -1 and 1 are the signs of links.
-        if (is_label or not name or place == only) and _is_binary(
-            table, place, options, [0.0, -1.0][: 1 + is_label]
-        ):
+        lows = [0.0, -1.0] if is_label else [0.0]  # without a label's name, -1 and 1 are the signs of links
+        if (is_label or not name or place == only) and _is_binary(table, place, options, lows):
             return place
     return None
 
@@ -74,6 +70,11 @@ def _numbers(column: pl.Series, options: Options) -> pl.Series:
     if column.dtype == pl.String and values.kind(column) == "text":
         column = column.str.to_lowercase().replace(_TRUTHS)
     return to_numbers(column, options.decimal)[0]
+
+
+def _are_zero(entries: pl.Series, options: Options) -> pl.Series:
+    """Where a matrix has no link. A negative entry, such as a correlation, is one."""
+    return _numbers(entries, options).fill_null(0) == 0
 
 
 def _spare_columns(table: Table, roles: Roles) -> list[int]:
@@ -106,11 +107,11 @@ def _is_matrix_by_pairs(table: Table, roles: Roles, entries: int, options: Optio
     rows = 20 * int(len(table) ** 0.5)  # enough to meet most nodes, if they are as few as in a matrix
     if values.sample(ends[0], rows).n_unique() * values.sample(ends[1], rows).n_unique() > 3 * len(table):
         return False
-    if not (zeros := (_numbers(table.columns[entries], options).fill_null(0) == 0).sum()):
+    if not (zeros := _are_zero(table.columns[entries], options).sum()):
         return False
     pairs = pl.DataFrame({"source": as_text(ends[0]), "target": as_text(ends[1])}).drop_nulls().unique()
     sources, targets = (column.n_unique() for column in pairs)
-    nodes = pl.concat([column.rename("") for column in pairs]).n_unique()
+    nodes = values.joined(*pairs).n_unique()
     whole = (sources * targets, nodes * (nodes - 1), nodes * (nodes - 1) // 2, nodes * (nodes + 1) // 2)
     # A table that is mostly zeros is a matrix even if some of its rows were lost.
     least = 0.9 if 2 * zeros > len(table) else 1

@@ -1,14 +1,12 @@
 """A column of dates, years, Unix times or plain steps becomes numbers on one clock."""
 
-from datetime import UTC, datetime
-
 import numpy as np
 import polars as pl
 
 from linkcast.errors import LinkcastError, shown
 from linkcast.graph import Clock
 from linkcast.io.options import Options
-from linkcast.io.tabular import vocabulary
+from linkcast.io.tabular import placeholders, vocabulary
 from linkcast.io.tabular.numbers import as_text, to_numbers
 from linkcast.io.tabular.table import Table, blank
 
@@ -16,19 +14,6 @@ _DAY = 86_400
 _UNITS = {"unix": 1.0, "unix-ms": 1e3, "unix-us": 1e6, "unix-ns": 1e9}
 _NUMBER_FORMATS = (*_UNITS, "year", "steps", "excel")
 _CALENDAR = (-62_135_596_800, 253_402_300_799)  # the years 1 to 9999, in Unix time
-# What databases and spreadsheets write for 'no date' or 'no end'. The first days of a clock may also be real.
-_NEVER_BEFORE, _NEVER_FROM = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (2, 2999))
-_CLOCK_LIMITS = (
-    "1753-01-01",
-    "1899-12-30",
-    "1899-12-31",
-    "1900-01-01",
-    "1969-12-31",
-    "1970-01-01",
-    "2099-12-31",
-)
-_NO_DATE = r"^0000[-/.]00|^00[-/.]0?0[-/.]00|^0001-01-01|\b9999\b"
-_NO_DATE_NUMBERS = (-1.0, 0.0, 9999.0, 999_999.0, 2_958_465.0, 99_991_231.0, 99_999_999.0)
 _DATE_LIKE = r"(?i)^\d{1,4}(?:[-/年]|\. ?\d\d?\.)|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*\d"
 
 _HOURS = ["", " %H:%M:%S%.f", " %H:%M", " %H:%M:%S%.f%#z", " %H:%M%#z", " %I:%M:%S %p", " %I:%M %p"]
@@ -73,19 +58,16 @@ def read_times(table: Table, place: int | None, options: Options) -> tuple[Table
         times, clock, kind = _read(table, place, column, options)
         if times.has_nulls():
             cause = f"does not fit --time-format {spelling!r}." if spelling else "is not a date or a time."
-            table.refuse(times.is_null() & ~_lacks_date(column), place, f"{cause} {_WAY_OUT}")
+            table.refuse(times.is_null() & ~placeholders.among_cells(column), place, f"{cause} {_WAY_OUT}")
     if clock is Clock.SECONDS:
-        times = times.set(_is_placeholder(times), None)
-    placeholders = as_text(column.filter(times.is_null())).unique().sort()
+        times = times.set(placeholders.among_times(times), None)
     low, high = _CALENDAR if clock is Clock.SECONDS else (-1e30, 1e30)
     table.refuse(~times.is_between(low, high), place, f"is out of range for {kind}. {_WAY_OUT}")
     if times.null_count() == len(times):
         return table, None, Clock.STEPS
-    placeholders = placeholders.filter(~blank(placeholders)).head(10)
-    decided = table.deciding(
-        time=table.column_name(place), time_spelling=kind, placeholder_dates=tuple(placeholders)
-    )
-    return decided, times, clock
+    unread = as_text(column.filter(times.is_null())).unique().sort()
+    table = table.deciding(time=table.column_name(place), time_spelling=kind)
+    return table.deciding(placeholder_dates=tuple(unread.filter(~blank(unread)).head(10))), times, clock
 
 
 def share_of_dates(cells: pl.Series) -> float:
@@ -98,35 +80,10 @@ def share_of_dates(cells: pl.Series) -> float:
 def are_calendar_numbers(cells: pl.Series, name: str) -> bool:
     """Whether these numbers, in a column of this name, are Unix times or days rather than durations."""
     numbers = to_numbers(cells, None)[0].filter(~blank(cells))
-    numbers = numbers.filter(~numbers.is_in(_NO_DATE_NUMBERS))
+    numbers = numbers.filter(~numbers.is_in(placeholders.NUMBERS))
     spelling = _number_format(numbers, vocabulary.plain(name))
     times, clock, _ = _from_numbers(numbers, spelling)
     return clock is Clock.SECONDS and bool(times.is_between(-2.3e9, 4.2e9).all())  # about 1900 to 2100
-
-
-def _lacks_date(column: pl.Series) -> pl.Series:
-    """Where a cell is blank, or holds what stands for no date and cannot be read as one."""
-    text = as_text(column)
-    return (
-        blank(text)
-        | text.str.contains(_NO_DATE)
-        | text.cast(pl.Float64, strict=False).is_in(_NO_DATE_NUMBERS).fill_null(False)
-    )
-
-
-def _is_placeholder(times: pl.Series) -> pl.Series:
-    """Dates such as 9999-12-31; and 1970-01-01 and its like, where they lie far from all the others."""
-    found = (
-        times.is_between(_NEVER_FROM, _CALENDAR[1]) | times.is_between(_CALENDAR[0], _NEVER_BEFORE)
-    ).fill_null(False)
-    limits = [datetime.fromisoformat(day).replace(tzinfo=UTC).timestamp() // _DAY for day in _CLOCK_LIMITS]
-    days = (times / _DAY).floor()
-    if not (suspect := days.is_in(limits).fill_null(False)).any():
-        return found
-    others = days.filter(~found & ~suspect).drop_nulls().unique().sort().to_numpy()
-    far = max(2 * 365, 3 * np.diff(others).max(initial=0))
-    lonely = [day for day in limits if len(others) > 1 and np.abs(others - day).min() > far]
-    return found | days.is_in(pl.Series(lonely, dtype=pl.Float64).implode()).fill_null(False)
 
 
 def _read(table: Table, place: int, column: pl.Series, options: Options) -> tuple[pl.Series, Clock, str]:
@@ -144,16 +101,18 @@ def _read(table: Table, place: int, column: pl.Series, options: Options) -> tupl
         all_read = not numbers.has_nulls() or numbers.count() == (~blank(column)).sum()
         if spelling or all_read or _dates(column)["day first"].count() <= numbers.count():
             name = vocabulary.plain(table.header[place]) if table.header else ""
-            real = numbers.set(numbers.is_in(_NO_DATE_NUMBERS).fill_null(False), None)
+            real = numbers.set(numbers.is_in(placeholders.NUMBERS).fill_null(False), None)
             spelling = spelling or _number_format(real, name)
             return _from_numbers(numbers if spelling == "steps" else real, spelling)
     readings = _dates(column)
     if any(times.has_nulls() for times in readings.values()):  # '12/31/9999' does not settle the order
-        readings = {order: times.set(_lacks_date(column), None) for order, times in readings.items()}
+        readings = {
+            order: times.set(placeholders.among_cells(column), None) for order, times in readings.items()
+        }
     day_first, month_first = readings.values()
     if day_first.equals(month_first):
         return day_first, Clock.SECONDS, "dates"
-    if day_first.count() == month_first.count() == (~_lacks_date(column)).sum():
+    if day_first.count() == month_first.count() == (~placeholders.among_cells(column)).sum():
         index = (day_first != month_first).arg_true()[0]
         mark = next((mark for mark in "/.-" if mark in column[index]), "/")
         raise table.error(

@@ -19,6 +19,11 @@ def sample(column: pl.Series, rows: int = _SAMPLE_ROWS) -> pl.Series:
     return as_text(column.gather_every(len(column) // rows + 1)).drop_nulls()
 
 
+def joined(*columns: pl.Series) -> pl.Series:
+    """The cells of several columns as one column of text."""
+    return pl.concat([as_text(column).rename("") for column in columns])
+
+
 def kind(column: pl.Series) -> Kind:
     """What nearly all of a column's values are."""
     if column.dtype.is_temporal():
