@@ -18,9 +18,7 @@ def little_memory(monkeypatch):
 
 
 @pytest.mark.usefixtures("little_memory")
-@pytest.mark.parametrize(
-    ("request_", "setting"), [({"top": 10**9}, "top"), ({"overall": 10**7}, "--overall")]
-)
+@pytest.mark.parametrize(("request_", "setting"), [({"top": 10**9}, "top"), ({"overall": 10**7}, "overall=")])
 def test_too_many_rows_are_refused_with_the_estimate_and_the_setting(request_, setting):
     with pytest.raises(
         lc.LinkcastError, match=rf"about \d\.\d GB of memory, and 100 MB is free. Lower {setting}"

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from linkcast.api.predictor import fit as fit
     from linkcast.api.saving import load as load
     from linkcast.errors import LinkcastError as LinkcastError
+    from linkcast.errors import LinkcastWarning as LinkcastWarning
     from linkcast.evaluation.tuning import Tuned as Tuned
     from linkcast.graph import Graph as Graph
     from linkcast.graph import Pairs as Pairs
@@ -27,6 +28,7 @@ _HOMES = {
     "Comparison": "api.comparison",
     "Graph": "graph",
     "LinkcastError": "errors",
+    "LinkcastWarning": "errors",
     "Pairs": "graph",
     "Predictor": "api.predictor",
     "Split": "graph",

@@ -17,12 +17,8 @@ _POPULAR_SHARE = 0.3
 _ACTIVE_SHARE = 0.8
 
 
-def by_degree(graph: Graph) -> Ids:
-    """The targets, best connected first."""
-    return _descending(graph, graph.degree)
-
-
-def _descending(graph: Graph, values: Array) -> Ids:
+def descending(graph: Graph, values: Array) -> Ids:
+    """The targets, those of the highest value first."""
     return graph.targets[np.argsort(-values[graph.targets], kind="stable")]
 
 
@@ -39,11 +35,11 @@ class Shortlister:
     def __init__(self, terrain: Terrain, depth: int) -> None:
         self._terrain, self._depth = terrain, depth
         graph = terrain.graph
-        self._popular = [(_descending(graph, graph.predecessors.sizes), _POPULAR_SHARE)]
+        self._popular = [(descending(graph, graph.predecessors.sizes), _POPULAR_SHARE)]
         if graph.dated:
             ages = ages_of(times_of(graph))
             self._popular += [
-                (_descending(graph, activity(graph, ages, half_life)), _ACTIVE_SHARE)
+                (descending(graph, activity(graph, ages, half_life)), _ACTIVE_SHARE)
                 for half_life in (0.01, 0.1)
             ]
 

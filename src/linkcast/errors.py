@@ -4,6 +4,8 @@ import difflib
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 
+from linkcast.option_names import for_caller
+
 
 class LinkcastError(ValueError):
     """Bad input or an impossible request. The message names the cause and the way out.
@@ -12,7 +14,11 @@ class LinkcastError(ValueError):
     """
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self.args))
+        return for_caller("\n".join(map(str, self.args)))
+
+
+class LinkcastWarning(UserWarning):
+    """A result was given, but may not be the one expected: a name is unknown, or rows were left out."""
 
 
 def require_whole(setting: str, value: object, least: int) -> None:

@@ -38,7 +38,7 @@ def test_predict_pipes_csv_and_ends_with_its_back_test(cli, network):
     assert table.columns == ["source", "target", "rank", "score", "probability", "reason"]
     assert table.group_by("source").len()["len"].unique().to_list() == [3]
     assert table["probability"].is_between(0, 1, "none").all()
-    assert "of 10 suggestions per node" in run.err
+    assert "Of the 100 surest suggestions" in run.err
     assert "the link appears within" in run.err
 
 

@@ -82,4 +82,4 @@ def test_predict_and_demo_write_their_pages(cli, edges, monkeypatch):
     assert cli("predict", edges, "--model", "l3", "--overall", 5, "--report", "p.html").code == 0
     assert cli("demo").code == 0
     for name in "p.html", "linkcast-demo.html":
-        assert "In the back-test" in Path(name).read_text(encoding="utf-8")
+        assert "Of the 100 surest suggestions" in Path(name).read_text(encoding="utf-8")

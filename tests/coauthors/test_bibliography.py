@@ -183,7 +183,7 @@ def test_flags_that_cannot_apply_are_refused_and_dates_can_be_declined():
     with pytest.raises(lc.LinkcastError, match="is a bibliography"):
         read(lines(PAPERS), directed=True)
     undated = lines({"authors": it["authors"]} for it in PAPERS)
-    with pytest.raises(lc.LinkcastError, match="--time none"):
+    with pytest.raises(lc.LinkcastError, match="time='none'"):
         read(undated)
     graph = read(undated, time="none")
     assert (graph.link_count, graph.dated, graph.papers) == (4, False, None)

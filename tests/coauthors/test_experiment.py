@@ -22,7 +22,7 @@ def test_min_degree_is_one_pass():
     graph = lc.read(graph_of("ab bc ca cd de"), min_degree=2)
     assert links(graph) == set(map(frozenset, ["ab", "bc", "ca", "cd"]))
     assert graph.nodes.names.to_list() == list("abcd")
-    with pytest.raises(lc.LinkcastError, match="Lower --min-degree"):
+    with pytest.raises(lc.LinkcastError, match="Lower min_degree="):
         lc.read(graph, min_degree=9)
     with pytest.raises(lc.LinkcastError, match="needs dates"):
         lc.read(graph, cohort=True)
@@ -106,7 +106,7 @@ def test_tuning_leaves_given_settings_alone_and_is_saved(papers, cli, tmp_path):
     assert lc.load("m.linkcast").model.beta == 0.02
     assert "leave --tune out" in cli("predict", "m.linkcast", "--tune").err
     assert "--trials needs --tune" in cli("predict", "p.jsonl", "--trials", 3).err
-    with pytest.raises(lc.LinkcastError, match="--tune cannot hold out"):
+    with pytest.raises(lc.LinkcastError, match="tune=True cannot hold out"):
         lc.fit(graph_of("ab bc"), Tuned("katz"))
 
 
@@ -116,7 +116,8 @@ def test_every_offered_setting_is_valid_and_can_be_spelt(kind, graph):
         "shortest_path",
         "preferential_attachment",
         "total_neighbors",
-        "popularity",
+        "reciprocity",
+        "fallback",
     )
     for spec, variant in Tuned(kind(), 50)._variants(graph, 0).items():
         assert resolve(spec) == variant

@@ -219,5 +219,5 @@ def test_an_unknown_model_or_metric_is_named():
         result.interval("kats")
     with pytest.raises(lc.LinkcastError, match=r"no metric 'AUC'\. Choose from .*auc"):
         result.difference("katz", "chance", "AUC")
-    with pytest.raises(lc.LinkcastError, match="its own --model"):
+    with pytest.raises(lc.LinkcastError, match="its own model="):
         lc.compare(community(), ["adamic_adar,katz"])

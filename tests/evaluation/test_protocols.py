@@ -211,15 +211,15 @@ def test_own_links_leave_the_graph_and_own_non_links_are_checked():
     [
         ({"protocol": "twohop"}, "Did you mean 'two-hop'"),
         ({"protocol": "two-hop"}, "needs at least 5 nodes that close 3 triangles"),
-        ({"labels": "same-period"}, "needs --protocol two-hop"),
+        ({"labels": "same-period"}, "needs protocol='two-hop'"),
         ({"split_at": 2020}, "needs dates"),
         ({"split_at": 2020, "keep_connected": True}, "in two ways"),
-        ({"protocol": "hard", "negatives": [("a", "b")]}, "needs --protocol sampled"),
+        ({"protocol": "hard", "negatives": [("a", "b")]}, "needs protocol='sampled'"),
         ({"test_share": 10}, "at most 0.6"),
         ({"test": [("x", "y")]}, "too few links to test on"),
         ({"metric": "recal@10"}, "Did you mean 'recall@10'"),
         ({"repeats": 0}, "repeats must be a whole number, at least 1"),
-        ({"top": 0}, "top must be at least 1"),
+        ({"top": 0}, "top= must be at least 1"),
         ({"sample": 0}, "at least 1"),
     ],
 )

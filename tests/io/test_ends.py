@@ -73,7 +73,7 @@ def test_two_sides_keep_their_own_ids_unless_told_otherwise(read):
     text = "userId,movieId,rating\n1,1,4.5\n1,2,3\n2,1,5\n"
     assert read(text).size == read(text, source="userId", target="movieId").size == 4
     assert read(text, bipartite=False).size == 2
-    with pytest.raises(lc.LinkcastError, match="--directed would make their two '1' one node"):
+    with pytest.raises(lc.LinkcastError, match="directed=True would make their two '1' one node"):
         read(text, directed=True)
     assert read("user,item\nAna,tea\n", directed=True).kind == "directed"
     assert read("user_id,friend_id\n1,2\n2,3\n").kind == "undirected"
@@ -82,7 +82,7 @@ def test_two_sides_keep_their_own_ids_unless_told_otherwise(read):
 @pytest.mark.parametrize("header", ["userId,widgetId", "stall_id,fruit_id", ""])
 def test_two_numberings_are_not_merged_on_a_guess(read, header):
     pairs = np.random.default_rng(1).integers(1, [20, 35], (600, 2))
-    with pytest.raises(lc.LinkcastError, match=r"may be one node or two.*--bipartite"):
+    with pytest.raises(lc.LinkcastError, match=r"may be one node or two.*bipartite=True"):
         read(csv(header, "{u},{v}", pairs))
     assert read(csv(header, "{u},{v}", pairs), bipartite=True).size == 19 + 34
     assert read(csv(header, "{u},{v}", pairs[pairs[:, 0] != pairs[:, 1]])).size == 34

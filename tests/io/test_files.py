@@ -48,7 +48,7 @@ def test_an_accent_far_into_the_file_counts(read):
 
 def test_close_guesses_that_spell_a_name_differently_are_shown_and_refused(read):
     text = "source,target\nMuñoz,Pérez\nPérez,Ibáñez\n".encode("cp1252")
-    with pytest.raises(lc.LinkcastError, match=r"'Muńoz' with --encoding \S+1250.*'Muñoz' with --encoding"):
+    with pytest.raises(lc.LinkcastError, match=r"'Muńoz' with encoding=\S+1250.*'Muñoz' with encoding="):
         read(text)
     assert "Muñoz" in read(text, encoding="cp1252").nodes.names
 
@@ -57,7 +57,7 @@ def test_close_guesses_that_spell_a_name_differently_are_shown_and_refused(read)
 def test_one_bad_byte_garbles_nothing_and_is_found(read, place):
     lines = [f"Zoë {number},Müller\n".encode() for number in range(2000)]
     lines.insert(place, b"Ren\xe9,Lee\n")
-    with pytest.raises(lc.LinkcastError, match=rf"(?i)row {place + 1}: this is not UTF-8.*--encoding"):
+    with pytest.raises(lc.LinkcastError, match=rf"(?i)row {place + 1}: this is not UTF-8.*encoding="):
         read(b"".join(lines))
 
 
@@ -79,7 +79,7 @@ def test_xml_is_decoded_as_it_declares(read, declared, actual, name):
 @pytest.mark.parametrize(("declared", "actual"), [("UTF-8", "cp1252"), ("ISO-8859-1", "utf-8")])
 def test_xml_that_belies_its_declaration_is_refused(read, declared, actual):
     text = XML.format(declared, "Zoë")
-    with pytest.raises(lc.LinkcastError, match="--encoding"):
+    with pytest.raises(lc.LinkcastError, match="encoding="):
         read(text.encode(actual))
     assert "Zoë" in read(text.encode(actual), encoding=actual).nodes.names
 
@@ -128,7 +128,7 @@ def test_standard_input_streams_and_several_files(monkeypatch, saved, rows):
 
 def test_files_that_hold_no_links_are_not_joined_to_them(saved):
     links, nodes = saved("from,to\nAna,Bo\n", "a.csv"), saved("id,age\nAna,31\nBo,45\n", "b.csv")
-    with pytest.raises(lc.LinkcastError, match="A table of nodes goes to --nodes"):
+    with pytest.raises(lc.LinkcastError, match="A table of nodes goes to nodes="):
         lc.read([links, nodes])
     with pytest.raises(lc.LinkcastError, match="differ in their columns"):
         lc.read([links, saved("who,town\nAna,Rome\nBo,Rome\n", "c.csv")], header=True)

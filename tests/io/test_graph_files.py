@@ -183,7 +183,7 @@ def test_gaps_in_a_matrix_are_no_links(read, rows, gap):
     ratings = ",tea,jam\nAna,4,_\nBo,_,2\nCy,5,3\n".replace("_", gap)
     expected = [("Ana", "tea", 4), ("Bo", "jam", 2), ("Cy", "jam", 3), ("Cy", "tea", 5)]
     assert rows(read(ratings)) == rows(read("guest" + ratings, bipartite=True)) == expected
-    with pytest.raises(lc.LinkcastError, match="--bipartite"):
+    with pytest.raises(lc.LinkcastError, match="bipartite=True"):
         read("guest" + ratings)
 
 
@@ -261,7 +261,7 @@ def test_matrices_whose_column_labels_r_has_changed(read, rows):
 
 def test_a_cross_table_of_one_kind_of_node_is_asked_about(read):
     text = ",b,c,d\na,1,0,0\nb,0,1,0\nc,0,0,1\n"
-    with pytest.raises(lc.LinkcastError, match="--no-bipartite if each is one node"):
+    with pytest.raises(lc.LinkcastError, match="bipartite=False if each is one node"):
         read(text)
     assert (read(text, bipartite=False).size, read(text, bipartite=True).size) == (4, 6)
 
@@ -270,7 +270,7 @@ def test_a_matrix_of_two_sides(read, rows):
     expected = [("Ana", "jam"), ("Ana", "tea"), ("Bo", "rye"), ("Cy", "tea"), ("Di", "tea")]
     body = ",tea,jam,rye\nAna,1,1,0\nBo,0,0,1\nCy,x,,\nDi,1,0,0\n"
     assert rows(read(body)) == rows(read("guest" + body, bipartite=True)) == expected
-    with pytest.raises(lc.LinkcastError, match="--bipartite"):
+    with pytest.raises(lc.LinkcastError, match="bipartite=True"):
         read("guest" + body)
 
 

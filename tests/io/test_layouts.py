@@ -122,10 +122,10 @@ def test_names_that_never_return_head_a_file_of_some_length(read):
         ({"header": 0}, "header must be True, False or None"),
         ({"directed": "false"}, "directed must be True, False or None"),
         ({"separator": 9}, "separator must be text"),
-        ({"undated": "drop"}, "--undated takes"),
+        ({"undated": "drop"}, "undated= takes"),
         ({"na_values": 5}, "na_values must be text or a list"),
         ({"encoding": "excel"}, "There is no encoding 'excel'"),
-        ({"time_format": "%d/%m/%Y"}, "Name it with --time"),
+        ({"time_format": "%d/%m/%Y"}, "Name it with time="),
     ],
 )
 def test_options_that_would_mislead_are_refused(read, options, cause):
@@ -204,7 +204,7 @@ def test_declared_kinds_are_honoured_and_flags_override_them(read, rows):
         ("a: b c\nb: c\nc: a b d\n", "adjacency list"),
         ("1 2 3 4\n2 3 4 5\n3 4 5 1\n4 5 1 2\n5 1 2 3\n", "adjacency list"),
         ('{"a": ["b", "c"], "b": ["c"]}', "holds lists"),
-        ("id,buyer,good\n1,a,x\n2,b,x\n3,a,y\n", "--source buyer --target good"),
+        ("id,buyer,good\n1,a,x\n2,b,x\n3,a,y\n", "source='buyer', target='good'"),
         ("from,to\nAna,Bo\n,Cy\n,Di\nBo,Cy\n,Di\n", "row 3: 'from' is empty here and in most rows"),
         ("(1, 2)\n(2, 3)\n", "row 1: this looks like a printed tuple"),
         ("[('a', 'b'), ('b', 'c')]\n", "printed tuple"),

@@ -106,7 +106,7 @@ def test_features_follow_the_node_table_or_are_numbered(read, saved, tmp_path):
 @pytest.mark.parametrize(
     ("links", "options", "cause"),
     [
-        (LINKS, {"features": np.eye(3)}, "with --nodes"),
+        (LINKS, {"features": np.eye(3)}, "with nodes="),
         ("0,3\n", {"features": np.eye(3)}, "has the node '3'"),
         (LINKS, {"features": np.eye(3), "nodes": ["Ana", "Bo"]}, "3 rows, but 2 nodes"),
         ("0,1\n", {"features": [[0, 1], [np.nan, 0]]}, "nan in row 1, column 0"),
@@ -160,7 +160,7 @@ def test_pairs_are_found_among_other_columns_by_their_nodes(read, saved):
 def test_labelled_pairs_are_all_scored_but_are_no_test_links(read, saved):
     path = saved("source,target,label\nAna,Cy,1\nBo,Di,0\n", "pairs.csv")
     assert len(read_pairs(path, read(LINKS))[0]) == 2
-    with pytest.raises(lc.LinkcastError, match=r"row 3: '0' in 'label'.*--negatives"):
+    with pytest.raises(lc.LinkcastError, match=r"row 3: '0' in 'label'.*negatives="):
         lc.compare(read(LINKS), "jaccard", test=path)
 
 

@@ -40,7 +40,7 @@ def test_missing_values_are_told_from_names(read, text, nodes):
 )
 def test_a_word_that_could_be_either_is_asked_about(read, word, count):
     text = "from,to\n" + "".join(f"n{n},n{n + 1}\n" for n in range(100)) + f"n1,{word}\n" * count
-    with pytest.raises(lc.LinkcastError, match=rf"row 102: '{word}' in 'to' may be a missing.*--na-values"):
+    with pytest.raises(lc.LinkcastError, match=rf"row 102: '{word}' in 'to' may be a missing.*na_values="):
         read(text)
     assert read(text, na_values=word).reading.skipped == {"rows that lack an end": count}
     assert read(text, na_values="none").size == read(text, na_values=[]).size == 102
@@ -68,10 +68,10 @@ def test_a_column_that_says_which_rows_are_links(read, rows, yes, no):
 @pytest.mark.parametrize("name", ["label", "y", "interaction", "likes", "weight"])
 def test_a_column_that_might_is_asked_about(read, name):
     text = LABELLED.format(name, yes=1, no=0)
-    with pytest.raises(lc.LinkcastError, match=f"--link-if {name} .* --link-if none"):
+    with pytest.raises(lc.LinkcastError, match=f"link_if='{name}' .* link_if='none'"):
         read(text)
     assert (read(text, link_if=name).link_count, read(text, link_if="none").link_count) == (2, 3)
-    with pytest.raises(lc.LinkcastError, match="--link-if 3"):
+    with pytest.raises(lc.LinkcastError, match="link_if=3"):
         read(text.partition("\n")[2])
 
 
@@ -101,7 +101,7 @@ def test_a_matrix_by_pairs_may_have_row_numbers_more_values_and_lost_rows():
 
 def test_konect_removals_are_no_links(read, rows):
     text = "% asym dynamic\n1 2 +1 1200000000\n2 3 +1 1300000000\n1 2 -1 1400000000\n"
-    with pytest.raises(lc.LinkcastError, match=r"row 4: '-1' .* removes a link.*--link-if 3"):
+    with pytest.raises(lc.LinkcastError, match=r"row 4: '-1' .* removes a link.*link_if=3"):
         read(text)
     assert rows(read(text, link_if=3)) == [("1", "2", 1, 1.2e9), ("2", "3", 1, 1.3e9)]
     assert read(text.replace("dynamic", "multisigned")).rows.weight.tolist() == [1, 1, -1]
@@ -154,5 +154,5 @@ def test_lists_in_other_forms(read, rows):
 def test_marks_within_names_part_nothing(read):
     assert read('from,to\n"Lee, Ana","Roy, Bo"\n"Roy, Bo","Wu, Cy"\n').size == 3
     assert read('customer,product\nAna,"BAG, RED"\nBo,"BAG, BLUE"\nBo,MUG\n').size == 5
-    with pytest.raises(lc.LinkcastError, match=r"one name or several\. Give --list-separator ';'"):
+    with pytest.raises(lc.LinkcastError, match=r"one name or several\. Give list_separator=';'"):
         read("from,to\nAna,x;y\nBo,z;w\nCy,u;v\n")

@@ -73,7 +73,7 @@ def test_day_or_month_first_is_settled_by_the_whole_column_or_asked(column):
     assert column("date", [*open_cells, "13/02/2021"]).rows.time[0] == at(2021, 2, 1)
     assert column("date", [*open_cells, "02/13/2021"]).rows.time[0] == at(2021, 1, 2)
     assert column("date", open_cells, time_format="%m/%d/%Y").rows.time[0] == at(2021, 1, 2)
-    with pytest.raises(lc.LinkcastError, match=r"row 2: '01/02/2021'.*--time-format '%d/%m/%Y'"):
+    with pytest.raises(lc.LinkcastError, match=r"row 2: '01/02/2021'.*time_format='%d/%m/%Y'"):
         column("date", open_cells)
 
 
@@ -89,7 +89,7 @@ def test_day_or_month_first_is_settled_by_the_whole_column_or_asked(column):
         (["1612051200", "1612051201", "1612051200000"], {}, "row 4: '1612051200000'"),
         (["2021-01-05"], {"time_format": "%d/%m/%Y"}, "does not fit"),
         (["2021-01-05"], {"time_format": "dd/mm/yyyy"}, "takes a pattern"),
-        (["2021-01-05"], {"time_format": "%Q %H"}, "--time-format"),
+        (["2021-01-05"], {"time_format": "%Q %H"}, "time_format="),
     ],
 )
 def test_bad_times(column, cells, options, cause):
@@ -114,7 +114,7 @@ def test_weights(column, cells, expected):
 
 
 def test_a_comma_that_could_be_either_is_asked_about(column):
-    with pytest.raises(lc.LinkcastError, match=r"row 3: '1,234'.*--decimal"):
+    with pytest.raises(lc.LinkcastError, match=r"row 3: '1,234'.*decimal="):
         column("weight", ["5", "1,234"])
     assert column("weight", ["1,234"], decimal=",").rows.weight.tolist() == [1.234]
     assert column("weight", ["1,234"], decimal=".").rows.weight.tolist() == [1234]
@@ -122,7 +122,7 @@ def test_a_comma_that_could_be_either_is_asked_about(column):
 
 @pytest.mark.parametrize("cell", ["inf", "-Infinity", "1e300", "#DIV/0!", "about 5"])
 def test_bad_weights(column, cell):
-    with pytest.raises(lc.LinkcastError, match=r"row 3: .* --weight none"):
+    with pytest.raises(lc.LinkcastError, match=r"row 3: .* weight='none'"):
         column("weight", ["1", cell])
 
 
@@ -167,7 +167,7 @@ def test_rows_without_a_date_are_links_but_belong_to_no_past(read):
     assert past_and_future(read(text)) == (4, 2, 1)
     assert past_and_future(read(text, undated="earliest")) == (4, 3, 1)
     assert past_and_future(read(text, undated="skip")) == (3, 2, 1)
-    with pytest.raises(lc.LinkcastError, match=r"row 3: this is one of 21 rows without a time.*--undated"):
+    with pytest.raises(lc.LinkcastError, match=r"row 3: this is one of 21 rows without a time.*undated="):
         read(text + "x,z,NA\n" * 20)
 
 

@@ -69,7 +69,7 @@ def test_notes_and_non_links_are_not_read_as_the_links(tmp_path):
     graph = lc.read(workbook(tmp_path / "a.xlsx", About=[["Author", "Ana"], ["Made", "2021"]], Data=ring))
     assert (graph.link_count, graph.reading.decisions[1]) == (20, "Sheets not used: 'About'.")
     sheets = {"Edges": [["from", "to"], *ring], "Non-edges": [["from", "to"], ["n0", "n9"]]}
-    with pytest.raises(lc.LinkcastError, match=r"'Non-edges' may not hold known links.*--sheet"):
+    with pytest.raises(lc.LinkcastError, match=r"'Non-edges' may not hold known links.*sheet="):
         lc.read(workbook(tmp_path / "b.xlsx", **sheets))
 
 

@@ -89,8 +89,9 @@ def test_contributions_add_up_to_the_score():
 
 
 def test_a_tiny_graph_gets_a_heuristic_and_says_so():
-    predictor = lc.fit(graph_of("ab ac bc bd cd de"))
-    assert "too small to learn from" in predictor.scorer.remark
+    with pytest.warns(lc.LinkcastWarning, match="too small to learn from"):
+        predictor = lc.fit(graph_of("ab ac bc bd cd de"))
+    assert predictor.model.name == "fallback"
     assert predictor.predict(sources="a").select("target", "reason").rows() == [
         ("d", "2 shared: b, c"),
         ("e", "3 steps away, via b then d"),

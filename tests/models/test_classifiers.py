@@ -185,7 +185,7 @@ def test_a_saved_classifier_scores_the_same(tmp_path):
     [
         ("logistic:features=jacard", "undirected", "Did you mean 'jaccard'"),
         ("logistic:features=jaccard", "bipartite", "Use l3"),
-        ("knn:features=attribute_average", "undirected", "Give --nodes or --features"),
+        ("knn:features=attribute_average", "undirected", "Give nodes= or features="),
         ("svm:c=0", "undirected", "c must be above 0"),
         (LinearRegression(), "undirected", "no decision_function"),
         (LogisticRegression, "undirected", "Give an instance"),

@@ -93,17 +93,18 @@ def test_isolated_nodes_and_strangers_are_scored(model, kind):
 
 @every_model
 def test_the_same_seed_gives_the_same_model_on_any_threads(model):
-    first = fitted(model, "undirected").scorer
+    first = fitted(model, model.kinds[0]).scorer
     with lc.threads(1):
-        second = model.fit(community("undirected"))
+        second = model.fit(community(model.kinds[0]))
     pairs = some_pairs(first.graph)
     assert score_loose(first, *pairs).tolist() == score_loose(second, *pairs).tolist()
 
 
 @every_model
 def test_a_tiny_graph_is_scored_or_clearly_refused(model):
+    triangle = graph_of("ab bc ca ba cb ac", directed=model.kinds[0] == "directed")
     try:
-        outcome = str(len(lc.fit(graph_of("ab bc ca"), model).predict()))
+        outcome = str(len(lc.fit(triangle, model).predict()))
     except lc.LinkcastError as error:
         outcome = str(error)
     assert outcome == "0" or "too few" in outcome or "too small" in outcome

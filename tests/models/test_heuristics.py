@@ -105,7 +105,7 @@ def test_shortest_path_equals_networkx(case, directed):
 @pytest.mark.parametrize("model", HEURISTICS)
 @given(link_lists(), st.booleans(), st.integers(1, 4))
 def test_fused_top_equals_scoring_every_pair(model, case, directed, k):
-    graph = numbered(*case, directed=directed)
+    graph = numbered(*case, directed=directed or model in ("alternating_l3", "reciprocity"))
     scores = score_matrix(graph, model) * (graph.matrix().toarray() == 0)
     top = lc.fit(graph, model).predict(k, details=False)
     for source, row in enumerate(scores):

@@ -26,6 +26,10 @@ NODES = pl.concat([ROWS["source"], ROWS["target"]]).unique().sort().to_frame("id
 NODES = NODES.with_columns(team=pl.col("id").str.head(1))
 
 
+def read_for(model, rows):
+    return lc.read(rows, nodes=NODES, directed="undirected" not in model.kinds)
+
+
 def fitted_by_compare(model, graph, **options):
     """The state and the scores of the model that `compare` fits."""
     scorers = []
@@ -48,7 +52,7 @@ def fitted_by_compare(model, graph, **options):
 @pytest.mark.parametrize("model", MODELS, ids=lambda model: model.spec)
 def test_another_future_leaves_the_model_the_same(model):
     first, second = (
-        fitted_by_compare(model, lc.read(pl.concat([PAST, future]), nodes=NODES), split_at="2023")
+        fitted_by_compare(model, read_for(model, pl.concat([PAST, future])), split_at="2023")
         for future in (FUTURE, OTHER_FUTURE)
     )
     assert first == second
@@ -65,5 +69,7 @@ def test_other_hidden_links_leave_the_model_the_same(model):
         )
         # The hidden links come twice, once in reverse, and every such row must go.
         rows = pl.concat([PAST.drop("date"), hidden, hidden.with_columns(source="target", target="source")])
-        outcomes.append(fitted_by_compare(model, lc.read(rows, nodes=NODES), test=hidden.drop("weight")))
+        if "undirected" not in model.kinds:  # the reverse is then another link
+            rows = pl.concat([PAST.drop("date"), hidden, hidden])
+        outcomes.append(fitted_by_compare(model, read_for(model, rows), test=hidden.drop("weight")))
     assert outcomes[0] == outcomes[1]

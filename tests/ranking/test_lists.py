@@ -77,8 +77,10 @@ def test_the_back_test_counts_by_hand():
     assert (backtest.sources, backtest.recall) == (45, 1)
     assert backtest.hits_low < backtest.hits == pytest.approx(2 / 3)
     assert backtest.chance_hits == pytest.approx(2 / 3 * 10 / 43)
-    assert backtest.hidden == "15 new links from 2 on"
+    assert backtest.hidden == "15 new links dated 2"
     assert backtest.chance_of == "the link appears within 1 time step"
+    assert (backtest.surest, backtest.surest_hits, backtest.newcomers) == (15, 15, 1)
+    assert backtest.headline == "Of the 15 surest suggestions, 15 came true within 1 time step."
 
 
 def test_a_random_graph_shows_no_skill():

@@ -11,7 +11,15 @@ from linkcast import progress
 from linkcast.api.comparison import Comparison
 from linkcast.api.model_sets import MODEL_SETS
 from linkcast.errors import LinkcastError, require_whole
-from linkcast.evaluation.contest import CHANCE, POPULARITY, run_models, settle
+from linkcast.evaluation.baselines import baselines
+from linkcast.evaluation.contest import (
+    CHANCE,
+    POPULARITY,
+    Contest,
+    run_models,
+    settle,
+    with_close_calls_repeated,
+)
 from linkcast.evaluation.hiding import Ends, Hiding, Moment
 from linkcast.evaluation.protocols import LabelsName, Protocol
 from linkcast.evaluation.trial import ProtocolName, Trial
@@ -21,9 +29,9 @@ from linkcast.graph import Graph
 from linkcast.graph.reduction import Reduction
 from linkcast.io import read, read_pairs
 from linkcast.io.files import Where, open_file
-from linkcast.models import Model, model_class, resolve
+from linkcast.models import Model, resolve
 
-QUICK_SET = ("adamic_adar", "resource_allocation", "jaccard", "l3", "rooted_pagerank", "logistic", "auto")
+QUICK_LEARNERS = ("logistic", "auto")
 
 
 def compare(
@@ -72,7 +80,9 @@ def compare(
     """
     require_whole("seed", seed, 0)
     require_whole("repeats", repeats, 1)
-    graph = read(graph)
+    graph, reduction = read(graph), Reduction(min_degree, cohort)
+    if graph.reading.unreduced and not reduction:
+        graph, reduction = graph.reading.unreduced
     entrants = named(models, graph)
     if split is None:
         how = (
@@ -84,7 +94,7 @@ def compare(
             test_share,
             _ends(test, graph, are_links=True),
         )
-        hiding = Hiding(*how, Reduction(min_degree, cohort))
+        hiding = Hiding(*how, reduction)
         name = protocol or ("ranking" if negatives is None else "sampled")
         rules = Protocol(name, hiding, _ends(negatives, graph), labels, sample)
         trials = [_light(rules.trial(graph, np.random.default_rng([seed, 3, it]))) for it in range(repeats)]
@@ -104,13 +114,14 @@ def compare(
         entrants = {name: Tuned(it, count, inner, top, metric) for name, it in entrants.items()}
     for note in trials[0].notes:
         progress.note(note)
-    return Comparison(trials, run_models(trials, entrants, top, seed), top, metric, graph, seed)
+    first = Contest(trials, run_models(trials, entrants, top, seed), top, metric)
+    return Comparison(trials, with_close_calls_repeated(first, entrants, seed), top, metric, graph, seed)
 
 
 def named(models: Any, graph: Graph | None = None) -> dict[str, Model]:
     """The models under the names that the table shows: as spelt, where they were given as text."""
     if models is None:
-        models = [name for name in QUICK_SET if graph is None or graph.kind in model_class(name).kinds]
+        models = QUICK_LEARNERS if graph is None else [*(it.spec for it in baselines(graph)), *QUICK_LEARNERS]
     elif isinstance(models, str) or hasattr(models, "get_params") or not isinstance(models, Iterable):
         models = [models]
     found: dict[str, Model] = {}

@@ -12,8 +12,8 @@ from linkcast.graph import Pairs
 from linkcast.io import writing_to
 from linkcast.models import Scorer
 from linkcast.ranking.blocks import score_pairs
-from linkcast.ranking.calibration import Calibration
 from linkcast.ranking.connections import arrows, connecting_paths
+from linkcast.ranking.link_scores import Chances
 from linkcast.ranking.reasons import directions, reasons
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Explanation:
     target: Any
     score: float
     probability: float | None
-    """None for a known link, or if the graph is too small to tell."""
+    """None for a known link, or if it cannot be told."""
     linked: bool
     reason: str
     paths: list[tuple[Any, ...]]
@@ -45,7 +45,7 @@ class Explanation:
     _path_lines: list[str] = field(kw_only=True)
 
     @classmethod
-    def of(cls, scorer: Scorer, calibration: Calibration | None, source: int, target: int) -> "Explanation":
+    def of(cls, scorer: Scorer, chances: Chances, source: int, target: int) -> "Explanation":
         graph = scorer.graph
         pair, _ = Pairs.group(as_ids([source]), as_ids([target]))
         scores, linked = score_pairs(scorer, pair), bool(graph.has_link(*pair.ends)[0])
@@ -61,12 +61,13 @@ class Explanation:
                 + first
                 + "".join(_ARROWS[way] + name for way, name in zip(arrows(graph, path), rest, strict=True))
             )
+        chance = chances(pair.ends, scores)
         names = graph.nodes.ids(np.array([source, target]))
         return cls(
             source=names[0],
             target=names[1],
             score=float(scores[0]),
-            probability=None if linked or calibration is None else float(calibration(scores)[0]),
+            probability=None if linked or chance is None else float(chance[0]),
             linked=linked,
             reason=reasons(scorer, pair)[0],
             paths=[tuple(graph.nodes.ids(np.array(path))) for path in paths],

@@ -40,10 +40,10 @@ def find_ends(
     source, target = graph.nodes.find(first, "source"), graph.nodes.find(second, "target")
     known = (source >= 0) & (target >= 0)
     if count_links and (linked := int(graph.has_link(source[known], target[known]).sum())):
-        progress.note(f"Already linked: {counted(linked, 'pair')}.")
+        progress.warn(f"Already linked: {counted(linked, 'pair')}.")
     if not known.all():
         names = {*first.filter(source < 0).to_list(), *second.filter(target < 0).to_list()}
-        progress.note(
+        progress.warn(
             f"Not in the graph{' on that side' if graph.bipartite else ''}, so scored as nodes without "
             f"links: {counted(len(names), 'name')}, such as {min(map(str, names))!r}."
         )

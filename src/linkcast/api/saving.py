@@ -13,7 +13,8 @@ from linkcast import progress
 from linkcast.api.predictor import Predictor
 from linkcast.arrays import Array, Csr
 from linkcast.errors import LinkcastError
-from linkcast.evaluation.backtest import Backtest
+from linkcast.evaluation.backtest import Tested
+from linkcast.evaluation.backtest_result import Backtest
 from linkcast.evaluation.holdout import Holdout
 from linkcast.evaluation.tuning import untuned
 from linkcast.graph import Graph
@@ -39,18 +40,21 @@ class _Saved:
     state: Mapping[str, Array]
     backtest: Backtest | None
     calibration: Calibration | None
+    withheld: str = Tested().withheld
+
+    @property
+    def tested(self) -> Tested:
+        return Tested(self.backtest, self.calibration, self.withheld)
 
 
-def save(predictor: Predictor, path: Where) -> None:
+def save(predictor: Predictor, tested: Tested, path: Where) -> None:
     """Write the file whole, or leave the old one."""
     model, learned = untuned(predictor.model, predictor.state)
     spec = _full_spec(model)
     check_output(path, suffixes=(".linkcast",))
     state = {key: np.asarray(value) for key, value in learned.items() if key != SECONDS_TO_BEST}
     graph, writer = _with_plain_ids(predictor.graph), Writer()
-    saved = _Saved(
-        spec, int(predictor.seed), predictor.holdout, graph, state, predictor.backtest, predictor.calibration
-    )
+    saved = _Saved(spec, int(predictor.seed), predictor.holdout, graph, state, *tested)
     try:
         manifest = writer.encode(saved)
     except TypeError as error:
@@ -80,14 +84,14 @@ def load(path: Where, graph: Any = None) -> Predictor:
         _add_end_columns(reader.manifest["graph"].get("reading", {}))
         saved: _Saved = reader.decode(_Saved, reader.manifest)
         _check(saved)
-        model = resolve(saved.model)
+        model = resolve(saved.model).chosen(saved.state)
     if isinstance(model, NeuralModel):
         model.require_torch()  # whose absence is no fault of the file's
     with _refusing(file.label):
         model.check(saved.graph)
         if graph is None:
             scorer = model.scorer(saved.graph, saved.state)
-            return Predictor(model, scorer, saved.seed, saved.holdout, (saved.backtest, saved.calibration))
+            return Predictor(model, scorer, saved.seed, saved.holdout, saved.tested)
     return _applied(saved, model, graph, file.label)
 
 
@@ -121,8 +125,8 @@ def _applied(saved: _Saved, model: Model, data: Any, label: str) -> Predictor:
             )
     with _refusing(label):
         scorer = model.scorer(graph, saved.state)
-    progress.note("The back-test and the probabilities are those of the graph that the model was fitted to.")
-    return Predictor(model, scorer, saved.seed, saved.holdout, (saved.backtest, saved.calibration))
+    progress.warn("The back-test and the probabilities are those of the graph that the model was fitted to.")
+    return Predictor(model, scorer, saved.seed, saved.holdout, saved.tested)
 
 
 def _traits(graph: Graph) -> list[str]:
@@ -164,7 +168,7 @@ def _with_plain_ids(graph: Graph) -> Graph:
     try:
         Writer().encode(graph.nodes.own_ids)
     except TypeError:
-        progress.note(
+        progress.warn(
             "A model file cannot hold ids of this type, so the loaded model will give them as text."
         )
         return replace(graph, nodes=replace(graph.nodes, own_ids=None))

@@ -62,14 +62,16 @@ def summary_lines(graph: "Graph") -> list[str]:
 
 def say_backtest(predictor: "Predictor") -> None:
     if predictor.backtest is None:
-        say("Back-test: the graph has too few links to hide some and tell how often such a list is right.")
-    else:
-        say(str(predictor.backtest))
+        say(f"There is no back-test, and probabilities are left empty: {predictor.withheld}")
+        return
+    headline, over_all, *method = predictor.backtest.sentences
+    say(f"{headline} {over_all}", "bold")
+    say(" ".join(method))
     say_probability(predictor)
 
 
 def say_probability(predictor: "Predictor") -> None:
     if predictor.backtest is None or predictor.calibration is None:
-        say("Probabilities are left empty: the graph is too small to tell.")
+        say(f"Probabilities are left empty: {predictor.withheld}")
     else:
         say(f"A probability is the chance that {predictor.backtest.chance_of}.")

@@ -77,6 +77,8 @@ def _cell(value: Any) -> Text:
 class TerminalWatcher(Watcher):
     """Bars while work runs, if stderr is a terminal."""
 
+    names_flags = True
+
     def __init__(self) -> None:
         columns = (
             TextColumn("{task.description}", markup=False),
@@ -103,3 +105,7 @@ class TerminalWatcher(Watcher):
 
     def note(self, message: str) -> None:
         say(message)
+
+    def warn(self, message: str, summarised: bool) -> None:
+        if not summarised:
+            say(message, "yellow")

@@ -1,22 +1,24 @@
 """The back-test: hide links, fit again, and count how often the list that `predict` gives is right."""
 
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from linkcast.arrays import Floats, Ids
-from linkcast.errors import counted
-from linkcast.evaluation.holdout import Holdout
+from linkcast.arrays import Floats, Ids, Mask, run_starts
+from linkcast.evaluation.backtest_result import SUREST, TOP, Backtest
+from linkcast.evaluation.baselines import baselines
+from linkcast.evaluation.holdout import HIDDEN_SHARE, Holdout
+from linkcast.evaluation.missingness import comes_in_groups, plausible_missing
 from linkcast.evaluation.tuning import untuned
 from linkcast.graph import Graph, Pairs, Scored, Split
 from linkcast.graph.sampling import random_targets
 from linkcast.memory import require_memory
-from linkcast.models import Model, Scorer, State, model_class
+from linkcast.models import Model, Scorer, State
 from linkcast.ranking.blocks import score_loose, score_pairs, top_targets
 from linkcast.ranking.calibration import Calibration
-
-TOP = 10
-RIVALS = ("resource_allocation", "adamic_adar", "jaccard", "l3", "rooted_pagerank", "popularity")
+from linkcast.ranking.link_scores import link_scores
 
 _FEWEST_HIDDEN = 10
 _FEWEST_SOURCES, _MOST_SOURCES = 1000, 6000
@@ -26,40 +28,20 @@ _LOWEST_LISTED = 0.1
 _RELIABILITY_BINS = 8
 _BYTES_PER_COPIED_LINK = 24
 _BYTES_PER_COPIED_ROW = 12
+_IN_GROUPS = (
+    "had {:.3g}% of the links gone missing one by one, the graph would hold many groups that lack just a "
+    "link or two, and it does not. Its links may come a group at a time, as co-authors' do, so hiding single "
+    "ones would flatter any model. Give dates with --time, or a lower --missing"
+)
 
 
-@dataclass(frozen=True)
-class Backtest:
-    """How a model's top ten fared on hidden links. Hits are per list, averaged over the nodes tested."""
+class Tested(NamedTuple):
+    """What the back-test gave."""
 
-    hidden: str
-    """What was hidden, in words."""
-    chance_of: str
-    """What a probability is the chance of, in words."""
-    sources: int
-    """How many nodes' lists were checked: all, or a random sample of a large graph's."""
-    hits: float
-    hits_low: float
-    hits_high: float
-    recall: float
-    """The share of a node's hidden links that its list found, over the nodes that had any."""
-    rival: str
-    """The heuristic with the most hits on the same lists."""
-    rival_hits: float
-    chance_hits: float
-    promised: tuple[float, ...]
-    """The suggestions' fitted chance of being a hidden link, in bins from least to most sure."""
-    observed: tuple[float, ...]
-    """The share that was one, in each of those bins. The chances were fitted to these same links."""
-
-    def __str__(self) -> str:
-        return (
-            f"Back-test on {self.hidden}: of {TOP} suggestions per node, {_figure(self.hits)} were right "
-            f"(95% interval {_figure(self.hits_low)} to {_figure(self.hits_high)}, over "
-            f"{counted(self.sources, 'node')}), finding {self.recall:.0%} of a node's hidden links. "
-            f"The best heuristic, {self.rival}, got {_figure(self.rival_hits)}; "
-            f"chance gets {_figure(self.chance_hits)}."
-        )
+    backtest: Backtest | None = None
+    calibration: Calibration | None = None
+    withheld: str = "the graph has too few links to hide some and tell how often such a list is right"
+    """Why either is None, if one is."""
 
 
 def require_room_to_backtest(graph: Graph, model: Model) -> None:
@@ -75,40 +57,56 @@ def require_room_to_backtest(graph: Graph, model: Model) -> None:
     )
 
 
-def run_backtest(
-    graph: Graph, model: Model, state: State, holdout: Holdout, seed: int
-) -> tuple[Backtest | None, Calibration | None]:
-    """The back-test, and the calibration of the fit whose state is `state`.
-
-    Either is None where too few links can be hidden.
-    """
+def run_backtest(graph: Graph, model: Model, state: State, holdout: Holdout, seed: int) -> Tested:
+    """The back-test, and the calibration of the fit whose state is `state`."""
+    graph, reduction = graph.reading.unreduced or (graph, None)
     require_room_to_backtest(graph, model)
-    rng = np.random.default_rng([seed, 1])
+    if burst := holdout.burst(graph):
+        return Tested(withheld=burst)
+    rng, at_random = np.random.default_rng([seed, 1]), holdout.period(graph) is None
+    whole = holdout.split(graph, rng)
     # `predict` knows nothing of nodes that are yet to appear, so their links neither count nor calibrate.
-    split = holdout.split(graph, rng).without_newcomers()
+    split = whole.without_newcomers()
+    newcomers = len(whole.hidden_keys) - len(split.hidden_keys)
+    too_few = Tested() if at_random else Tested(withheld=_too_few_new_links(split, newcomers))
+    if reduction and len(split.hidden_keys):
+        if not (reduced := reduction.apply(split.observed)).link_count:
+            return too_few
+        split = replace(split, observed=reduced).without_newcomers()
     if len(split.hidden_keys) < _FEWEST_HIDDEN:
-        return None, None
-    observed = split.observed
-    sources = _tested_sources(split, rng)
+        return too_few
+    observed, sources = split.observed, _tested_sources(split, rng)
     due = np.bincount(split.hidden.ends[0], minlength=graph.size)[sources]
     if not due.any():
-        return None, None
+        return too_few
 
     scorer = model.fit(observed, seed)
-    listed = top_targets(scorer, sources, TOP, "Back-testing")
-    calibration, sample = _calibrate(scorer, split, listed, rng)
+    if model.chosen(scorer.state).name != model.name:
+        return Tested(withheld=f"without the hidden links, {model.name} has too few to learn from")
+    listed = _as_links(scorer, model, top_targets(scorer, sources, TOP, "Back-testing"))
+    calibration, sample = _calibrate(scorer, model, split, listed, rng)
     final, (chosen, learned) = calibration, untuned(model, state)
     if calibration is not None and learned and chosen.transfers:
         # A learner's scale follows the graph that it learned from, and that of the back-test was thinner.
-        final_scores = score_loose(chosen.scorer_beside(scorer, learned), *sample.pairs.ends)
-        final = calibration.rescaled(sample.scores, final_scores)
-    del scorer  # the rivals need the room
+        ours, theirs = scorer, chosen.scorer_beside(scorer, learned)
+        final = calibration.rescaled(score_pairs(ours, sample), score_pairs(theirs, sample))
+        del ours, theirs
+    del scorer  # the baselines need the room
+    lists = {it.spec: top_targets(it.fit(observed), sources, TOP) for it in baselines(observed)}
+    findable = int(np.minimum(due, TOP).sum())
+    by_score = (split.hides(it.pairs)[np.argsort(-it.scores, kind="stable")] for it in lists.values())
+    if at_random and any(comes_in_groups(right, findable, holdout.missing) for right in by_score):
+        return Tested(withheld=_IN_GROUPS.format(100 * holdout.missing))
+    best_first = _best_first(split, listed)
+    missing = plausible_missing(best_first, holdout.missing) if at_random else holdout.missing
+    # Where the assumed share is ruled out, the surest hidden links are unlike any that are really missing.
+    surest = best_first[: SUREST if missing == holdout.missing else 0]
+
     hits = _hits(split, listed.pairs)
     margin = 1.96 * hits.std() / np.sqrt(max(len(hits) - 1, 1))
-    rivals = _rival_hits(split, sources)
+    rivals = {name: float(_hits(split, it.pairs).mean()) for name, it in lists.items()}
     rival = max(rivals, key=rivals.__getitem__)
-    options = np.maximum(observed.option_counts(sources), 1)
-    hidden, chance_of = holdout.describe(graph, len(split.hidden_keys))
+    hidden, outcome, chance_of = holdout.describe(graph, len(split.hidden_keys), missing)
     promised, right = _reliability(calibration, split, listed)
     backtest = Backtest(
         hidden=hidden,
@@ -121,13 +119,28 @@ def run_backtest(
         recall=float(np.mean(hits[due > 0] / due[due > 0])),
         rival=rival,
         rival_hits=rivals[rival],
-        chance_hits=float(np.mean(due * np.minimum(TOP / options, 1))),
+        chance_hits=float(np.mean(due * np.minimum(TOP / np.maximum(observed.option_counts(sources), 1), 1))),
         promised=promised,
         observed=right,
+        outcome=outcome,
+        suggestions=len(listed.scores),
+        surest=len(surest),
+        surest_hits=int(surest.sum()),
+        sampled=len(sources) < len(observed.sources),
+        repeats=split.repeats,
+        newcomers=newcomers,
     )
-    if final is not None and holdout.cut(graph) is None:
-        final = final.allowing_for(holdout.missing)
-    return backtest, final
+    if final is not None and at_random:
+        final = final.allowing_for(missing, HIDDEN_SHARE)
+    return Tested(backtest, final, "too few links could be hidden to tell")
+
+
+def _too_few_new_links(split: Split, newcomers: int) -> str:
+    return (
+        f"the latest period has only {len(split.hidden_keys):,} new links between nodes that were known "
+        f"before it, beside {split.repeats:,} repeats and {newcomers:,} of newcomers. "
+        "--time none hides links at random instead"
+    )
 
 
 def _tested_sources(split: Split, rng: np.random.Generator) -> Ids:
@@ -137,21 +150,29 @@ def _tested_sources(split: Split, rng: np.random.Generator) -> Ids:
     return np.sort(rng.permutation(sources)[: np.clip(enough, _FEWEST_SOURCES, _MOST_SOURCES)])
 
 
+def _as_links(scorer: Scorer, model: Model, scored: Scored) -> Scored:
+    """The pairs with the scores that their probabilities follow."""
+    score = partial(score_loose, scorer)
+    return Scored(
+        scored.pairs, link_scores(scorer.graph, model.symmetric, score, scored.pairs.ends, scored.scores)
+    )
+
+
 def _hits(split: Split, listed: Pairs) -> Floats:
     return listed.where(split.hides(listed)).sizes.astype(float)
 
 
-def _rival_hits(split: Split, sources: Ids) -> dict[str, float]:
-    rivals = [kind() for kind in map(model_class, RIVALS) if split.observed.kind in kind.kinds]
-    return {
-        rival.name: float(_hits(split, top_targets(rival.fit(split.observed), sources, TOP).pairs).mean())
-        for rival in rivals
-    }
+def _best_first(split: Split, listed: Scored) -> Mask:
+    """Whether each suggested link was hidden, from the highest score down. An undirected link counts once."""
+    keys = split.observed.keys_of(*listed.pairs.ends)
+    by_link = np.lexsort((-listed.scores, keys))
+    once = by_link[run_starts(keys[by_link])]
+    return split.hides(listed.pairs)[once[np.argsort(-listed.scores[once], kind="stable")]]
 
 
 def _calibrate(
-    scorer: Scorer, split: Split, listed: Scored, rng: np.random.Generator
-) -> tuple[Calibration | None, Scored]:
+    scorer: Scorer, model: Model, split: Split, listed: Scored, rng: np.random.Generator
+) -> tuple[Calibration | None, Pairs]:
     """On the lists themselves and, for scores lower than lists hold, on all pairs of the same sources.
 
     Those are the hidden links and a weighted sample of the rest. At high scores such a sample would
@@ -160,13 +181,13 @@ def _calibrate(
     """
     graph, sources = split.observed, listed.pairs.sources
     if not len(listed.scores):
-        return None, listed
+        return None, listed.pairs
     floor = np.quantile(listed.scores, _LOWEST_LISTED, method="lower")
     high = listed.where(listed.scores >= floor)
     links = Pairs.of_keys(split.hidden.keys[np.isin(split.hidden.ends[0], sources)])
     rest, weights = random_targets(graph, graph.targets, sources, _RANDOM_TARGETS, rng)
-    link_scores, rest_scores = score_pairs(scorer, links), score_pairs(scorer, rest)
-    low_links, low_rest = link_scores[link_scores < floor], (rest_scores < floor) & ~split.hides(rest)
+    hidden_scores, rest_scores = score_pairs(scorer, links), score_pairs(scorer, rest)
+    low_links, low_rest = hidden_scores[hidden_scores < floor], (rest_scores < floor) & ~split.hides(rest)
     calibration = Calibration.fit(
         np.concatenate([high.scores, low_links, rest_scores[low_rest]]),
         np.concatenate(
@@ -175,7 +196,7 @@ def _calibrate(
         np.concatenate([np.ones(len(high.scores) + len(low_links)), weights[low_rest]]),
         floor,
     )
-    return calibration, Scored.concat([listed, Scored(rest, rest_scores)])
+    return calibration, Pairs.concat([listed.pairs, rest])
 
 
 def _reliability(calibration: Calibration | None, split: Split, listed: Scored) -> list[tuple[float, ...]]:
@@ -187,7 +208,3 @@ def _reliability(calibration: Calibration | None, split: Split, listed: Scored) 
     share = np.cumsum(promised) / promised.sum()
     _, bins = np.unique((share * (_RELIABILITY_BINS - 1e-9)).astype(int), return_inverse=True)
     return [tuple((np.bincount(bins, it) / np.bincount(bins)).tolist()) for it in (promised, right)]
-
-
-def _figure(value: float) -> str:
-    return np.format_float_positional(value, precision=2, fractional=value >= 1, trim="-")

@@ -24,6 +24,9 @@ CHANCE, POPULARITY = "chance", "popularity"
 SAME_PERIOD = "trained on same-period labels"
 
 _FEWEST_UNITS = 10
+_SEEDS = 3
+_CLOSE_CALL = 4
+"""A gap of under so many margins of error may be the luck of training."""
 _LIBRARIES = ("scipy.optimize", "scipy.sparse.csgraph")
 
 
@@ -39,6 +42,8 @@ class Result:
     note: str = ""
     seconds_to_best: float | None = None
     """Of `seconds`, those until the best validation score, where the model tells."""
+    learned: bool = False
+    """Whether the model was trained, and so may have been lucky with its seed."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -188,7 +193,7 @@ def settle(trial: Trial, top: int | None, metric: str | None) -> tuple[int, str]
     if top is None:
         top = 20 if trial.protocol == "two-hop" else 10
     if top < 1:
-        raise LinkcastError(f"top must be at least 1, not {top}.")
+        raise LinkcastError(f"--top must be at least 1, not {top}.")
     usual = {"ranking": f"recall@{top}", "sampled": "auc", "hard": "mrr", "two-hop": f"precision@{top}"}
     metric, known = metric or usual[trial.protocol], [it.name for it in metrics_of(trial, top)]
     if metric not in known:
@@ -220,8 +225,41 @@ def run_models(
                     raise
                 cause = str(error) if isinstance(error, LinkcastError) else f"{type(error).__name__}: {error}"
                 failed[name] = Result(note=f"failed: {cause}")
-                progress.note(f"{name} failed; the others go on.")
+                progress.warn(f"{name} failed, and the others go on: {cause}")
     return {name: failed.get(name) or _over_repeats(results) for name, results in runs.items()}
+
+
+def with_close_calls_repeated(contest: Contest, models: Mapping[str, Model], seed: int) -> dict[str, Result]:
+    """The results, after learners in a close call were trained with more seeds on the same split.
+
+    One fit cannot show how far a learner's result depends on its seed, and on its own would often name a
+    false winner. Gaps that are not clear, or far too wide for luck, need no more fits. Nor does a lead over
+    chance, which no seed can give to a model that learns nothing. The further fits only widen intervals:
+    a model's value stays that of `seed`, as in `predict`, whatever its rivals are.
+    """
+    trial, repeated = _prepared(contest.trials[0]), set[str]()
+    bootstrap = Bootstrap(int(trial.test.is_link.sum()), seed)
+    while len(contest.trials) == 1 and (names := _in_close_calls(contest) - repeated):
+        results = dict(contest.results)
+        for name in sorted(names):
+            others = []
+            for more in range(1, _SEEDS):
+                with progress.task(f"{name}, seed {more + 1} of {_SEEDS}", 1):
+                    others.append(_run(models[name], trial, contest.top, seed + more, bootstrap).marks)
+            marks = contest.marks[name].with_luck_of([it for it in others if it is not None])
+            results[name] = replace(results[name], marks=marks)
+        contest, repeated = replace(contest, results=results), repeated | names
+    return dict(contest.results)
+
+
+def _in_close_calls(contest: Contest) -> set[str]:
+    best, *rest = contest.marks
+    leaders, close = contest.leaders, set()
+    for name in rest:
+        gap = contest.difference(best, name)
+        if name not in (*leaders, CHANCE) and gap.value < _CLOSE_CALL * (gap.value - gap.low):
+            close |= {best, name}
+    return {name for name in close if contest.results[name].learned}
 
 
 def _prepared(trial: Trial) -> Trial:
@@ -249,7 +287,9 @@ def _run(model: Model | None, trial: Trial, top: int, seed: int, bootstrap: Boot
     seconds = working_seconds() - start
     note = "; ".join(filter(None, [SAME_PERIOD if labels else "", scorer.remark]))
     to_best = float(scorer.state[SECONDS_TO_BEST]) if SECONDS_TO_BEST in scorer.state else None
-    return Result(mark(answers, trial, top, bootstrap), seconds, scorer.history, note, to_best)
+    return Result(
+        mark(answers, trial, top, bootstrap), seconds, scorer.history, note, to_best, bool(scorer.state)
+    )
 
 
 def _over_repeats(results: Sequence[Result]) -> Result:
@@ -257,5 +297,5 @@ def _over_repeats(results: Sequence[Result]) -> Result:
         return None if None in times else float(np.mean(np.array(times)))
 
     seconds, to_best = mean([it.seconds for it in results]), mean([it.seconds_to_best for it in results])
-    marks = Marks.over_repeats([it.marks for it in results if it.marks is not None])
+    marks = Marks.over_repeats([it.marks for it in results if it.marks is not None], results[0].learned)
     return replace(results[0], marks=marks, seconds=seconds, seconds_to_best=to_best)

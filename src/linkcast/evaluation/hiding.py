@@ -7,10 +7,10 @@ import numpy as np
 
 from linkcast.arrays import Ids, Mask, Offsets, distinct
 from linkcast.errors import LinkcastError, counted
-from linkcast.evaluation.holdout import Holdout
+from linkcast.evaluation.holdout import PAST_SHARE
 from linkcast.graph import Clock, Graph, Split
 from linkcast.graph.reduction import Reduction
-from linkcast.graph.split import between, spanning_links, time_at, times_of
+from linkcast.graph.split import between, independent_links, spanning_links, time_at, times_of
 
 Moment = str | float | None
 Ends = tuple[Ids, Ids]
@@ -72,13 +72,7 @@ class Hiding:
             split = replace(split, observed=knowing_all_nodes(split.observed, graph))
         findable = split.without_newcomers()
         newcomers = hidden.newcomers + len(split.hidden_keys) - len(findable.hidden_keys)
-        left_out = [
-            split.repeats and f"{counted(split.repeats, 'repeat')} of links already known",
-            newcomers and f"{counted(newcomers, 'link')} of newcomers, nodes that the training graph lacks",
-        ]
-        notes = hidden.notes
-        if any(left_out):
-            notes += (f"Not tested: {', and '.join(it for it in left_out if it)}.",)
+        notes = hidden.notes + ((said,) if (said := not_tested(split.repeats, newcomers)) else ())
         if self.reduction:
             observed, remark = self.reduction(findable.observed)
             findable, notes = replace(findable, observed=observed).without_newcomers(), (*notes, remark)
@@ -95,18 +89,25 @@ class Hiding:
 
     def _at_random(self, graph: Graph, rng: np.random.Generator, validate: bool) -> Hidden:
         share = self.test_share or _TEST_SHARE
-        tested = round(share * graph.link_count)
-        count = tested + validate * round(share * graph.link_count / 2)
-        spare = np.flatnonzero(~spanning_links(graph, rng)) if self.keep_connected else None
+        links = independent_links(graph)
+        tested = round(share * len(links))
+        count = tested + validate * round(share * len(links) / 2)
+        spare = None
+        if self.keep_connected:
+            spanning = spanning_links(graph, rng)
+            spare = links[~(spanning if graph.mirrors is None else spanning | spanning[graph.mirrors])[links]]
         if spare is not None and count > len(spare):
             raise LinkcastError(
                 f"The split hides {counted(count, 'link')}, but only {len(spare):,} can go without cutting "
                 "the graph apart. Lower --test-share, or leave --keep-connected out."
             )
-        chosen = rng.choice(graph.link_count if spare is None else spare, count, replace=False)
+        chosen = rng.choice(links if spare is None else spare, count, replace=False)
         split = Split.hiding(graph, _mask(graph, chosen))
-        test, validation = (graph.link_keys[np.sort(part)] for part in np.split(chosen, [tested]))
-        note = f"Hid {counted(tested, 'link')} at random"
+        test, validation = (
+            graph.link_keys[_with_mirrors(graph, part)] for part in np.split(chosen, [tested])
+        )
+        note = f"Hid {counted(len(test), 'link')} at random"
+        note += "" if graph.mirrors is None else ", each with its reverse"
         note += f", and {len(validation):,} more for validation" if len(validation) else ""
         note += ", keeping the graph connected." if self.keep_connected else "."
         return Hidden(replace(split, hidden_keys=test), (note,), validation if len(validation) else None)
@@ -119,7 +120,7 @@ class Hiding:
         if self.split_at is not None:
             cut: float | None = clock.parse(self.split_at)
         else:
-            cut = Holdout().cut(window) if self.test_share is None else time_at(window, 1 - self.test_share)
+            cut = time_at(window, PAST_SHARE if self.test_share is None else 1 - self.test_share)
         kept = times_of(window)
         if cut is None or not (kept < cut).any() or not (kept >= cut).any():
             raise LinkcastError(
@@ -136,8 +137,23 @@ class Hiding:
         return Hidden(split, (note,), period=(since, cut))
 
 
+def not_tested(repeats: int, newcomers: int) -> str:
+    """A sentence on the hidden links that no list could hold; empty if there are none."""
+    left_out = [
+        repeats and f"{counted(repeats, 'repeat')} of links already known",
+        newcomers and f"{counted(newcomers, 'link')} of newcomers, nodes that the training graph lacks",
+    ]
+    return f"Not tested: {', and '.join(it for it in left_out if it)}." if any(left_out) else ""
+
+
 def knowing_all_nodes(observed: Graph, whole: Graph) -> Graph:
     return replace(observed, nodes=replace(observed.nodes, listed=whole.present))
+
+
+def _with_mirrors(graph: Graph, links: Offsets) -> Offsets:
+    return (
+        np.sort(links) if graph.mirrors is None else distinct(np.concatenate([links, graph.mirrors[links]]))
+    )
 
 
 def _mask(graph: Graph, links: Offsets) -> Mask:

@@ -1,14 +1,30 @@
 """Which links stand in for the ones that `predict` is asked to find."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from linkcast.errors import LinkcastError, counted
-from linkcast.graph import Graph, Split
-from linkcast.graph.split import time_at, times_of
+from linkcast.graph import Clock, Graph, Split
+from linkcast.graph.split import last_time, time_at, times_of
 
-_PAST_SHARE = 0.8
+PAST_SHARE = 0.8
+HIDDEN_SHARE = 0.1
+"""Without dates. It does not follow `missing`: hiding half would test a model on another kind of graph."""
+
+_DAY = 86_400
+_BURST_SHARE = 0.25
+_BURST_RATIO = 10
+
+
+class Period(NamedTuple):
+    """The hidden rows of a dated graph."""
+
+    after: float
+    """The last time that is observed."""
+    first: float
+    last: float
 
 
 @dataclass(frozen=True)
@@ -24,42 +40,86 @@ class Holdout:
 
     def __post_init__(self) -> None:
         if not 0 < self.missing < 1:
-            raise LinkcastError(f"missing is a share of all links, between 0 and 1, not {self.missing}.")
+            raise LinkcastError(f"--missing is a share of all links, between 0 and 1, not {self.missing}.")
 
-    def cut(self, graph: Graph) -> float | None:
-        """The first time to hide, or None where links are hidden at random."""
-        if self.horizon is None:
-            return time_at(graph, _PAST_SHARE)
+    def period(self, graph: Graph) -> Period | None:
+        """The times to hide, or None where links are hidden at random."""
+        first = time_at(graph, PAST_SHARE) if self.horizon is None else self._first_within_horizon(graph)
+        if first is None or first > (last := last_time(graph)):
+            return None
         time = times_of(graph)
-        assert graph.clock is not None
-        hidden = time > time.max() - graph.clock.parse_span(self.horizon)
-        if hidden.all():
-            whole = graph.clock.show_span(np.ptp(time))
-            raise LinkcastError(
-                f"A horizon of {self.horizon} leaves no past to test from: the rows span {whole}."
-            )
-        return float(time[hidden].min())
+        return Period(float(time[time < first].max()), first, last)
 
     def split(self, graph: Graph, rng: np.random.Generator) -> Split:
-        cut = self.cut(graph)
-        return Split.at_random(graph, self.missing, rng) if cut is None else Split.at_time(graph, cut)
+        if (period := self.period(graph)) is None:
+            return Split.at_random(graph, HIDDEN_SHARE, rng)
+        return Split.at_time(graph, period.first, period.last)
 
-    def describe(self, graph: Graph, hidden: int) -> tuple[str, str]:
-        """In words: what a split of this graph hides, and what a probability is then the chance of."""
-        cut = self.cut(graph)
-        if cut is None or graph.clock is None:
-            share = f"{100 * self.missing:.3g}%"
+    def describe(self, graph: Graph, hidden: int, missing: float) -> tuple[str, str, str]:
+        """In words: what is hidden, what a right suggestion did, and what a probability is the chance of.
+
+        `missing` is the share that the probabilities go by, which is lower if the graph rules ours out.
+        """
+        period, clock = self.period(graph), graph.clock
+        if period is None or clock is None:
+            lower = f". The graph rules out {100 * self.missing:.3g}%: its densest parts lack too few links"
             return (
                 f"{counted(hidden, 'link')} hidden at random",
-                f"the pair is a missing link, if {share} of all true links are missing",
+                "turned out to be hidden links",
+                f"the pair is a missing link, if {100 * missing:.3g}% of all true links are missing"
+                + (lower if missing < self.missing else ""),
             )
-        time = times_of(graph)
         span = (
-            time.max() - time[time < cut].max()
-            if self.horizon is None
-            else graph.clock.parse_span(self.horizon)
+            clock.show_span(period.last - period.after) if self.horizon is None else clock.echo(self.horizon)
         )
+        first, last = clock.show(period.first), clock.show(period.last)
         return (
-            f"{counted(hidden, 'new link')} from {graph.clock.show(cut)} on",
-            f"the link appears within {graph.clock.show_span(span)}",
+            f"{counted(hidden, 'new link')} "
+            + (f"dated {last}" if first == last else f"from {first} to {last}"),
+            f"came true within {span}",
+            f"the link appears within {span}",
         )
+
+    def burst(self, graph: Graph) -> str | None:
+        """If one day holds so much of the hidden period that the next will be nothing like it, a sentence.
+
+        A busy day that has its like in the past, as a yearly conference has, is no such day.
+        """
+        period, clock = self.period(graph), graph.clock
+        if period is None or clock is None:
+            return None
+        time = times_of(graph) if graph.rows.undated is None else times_of(graph)[~graph.rows.undated]
+        unit = _DAY if clock is Clock.SECONDS and period.last - period.after > 7 * _DAY else 0
+        times, counts = np.unique(time // unit * unit if unit else time, return_counts=True)
+        hidden = (times > period.first - unit if unit else times >= period.first) & (times <= period.last)
+        busiest = int(np.argmax(counts * hidden))
+        others = np.sort(np.delete(counts, busiest))
+        usual = others[-min(3, len(others))] if len(others) else np.inf
+        if counts[busiest] < max(_BURST_SHARE * counts[hidden].sum(), _BURST_RATIO * usual, 50):
+            return None
+        return (
+            f"{counts[busiest]:,} of the {counts[hidden].sum():,} latest rows are dated "
+            f"{clock.show(times[busiest])}, as after a bulk import, so that period says nothing of the next. "
+            "Empty the dates of those rows and give --undated earliest, or give --time none"
+        )
+
+    def _first_within_horizon(self, graph: Graph) -> float:
+        time, clock = times_of(graph), graph.clock
+        assert clock is not None
+        assert self.horizon is not None
+        span, last = clock.parse_span(self.horizon), last_time(graph)
+        times = np.unique(time[time <= last])
+        step = float(np.median(np.diff(times[-20:]))) if len(times) > 1 else 0.0
+        # Months and years differ in length, so a time just one horizon back counts as outside it.
+        hidden = times[times > last - span + min(step, span) / 8]
+        if len(hidden) == len(times):
+            raise LinkcastError(
+                f"A horizon of {clock.echo(self.horizon)} leaves no past to test from: the rows span "
+                f"{clock.show_span(last - times[0])}."
+            )
+        if len(hidden) < 5 and abs(len(hidden) * step - span) > span / 5:
+            raise LinkcastError(
+                f"The dates are {clock.show_span(step)} apart, so they cannot tell what comes within "
+                f"{clock.echo(self.horizon)}. Make --horizon a whole number of those steps."
+            )
+        return float(hidden[0])

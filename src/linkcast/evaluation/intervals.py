@@ -61,6 +61,8 @@ class Estimate:
     """A row per repeat: the value, then the value under each draw; NaN where a draw held nothing."""
     units: int
     """How many independent things one repeat averages over."""
+    fits: Floats | None = None
+    """Of a learner, such a row for each seed that it was trained with. They show its luck in training."""
 
     @property
     def value(self) -> float:
@@ -75,7 +77,9 @@ class Estimate:
 
     def minus(self, other: "Estimate") -> Interval:
         """The paired difference and its 95% interval."""
-        gap = Estimate(self.draws - other.draws, self.units)
+        ours, theirs = (it.draws if it.fits is None else it.fits for it in (self, other))
+        learned = self.fits is not None or other.fits is not None
+        gap = Estimate(self.draws - other.draws, self.units, ours - theirs if learned else None)
         value, margin = gap.value, gap._margin()
         return Interval(value, max(value - margin, -1), min(value + margin, 1))
 
@@ -86,7 +90,14 @@ class Estimate:
         draws = draws[~np.isnan(draws)]
         if self.units < 2 or len(draws) < 2:
             return np.inf
-        repeats = len(self.draws)
-        # Resampling cannot see a learner's luck with its seed, but the spread between repeats does.
-        between = self.draws[:, 0].var(ddof=1) / repeats if repeats > 1 else 0
-        return float(stdtrit(self.units - 1, 0.975) * np.sqrt(max(draws.var(ddof=1), between)))
+        sampling, luck, freedom = draws.var(ddof=1), 0.0, self.units - 1.0
+        if (fits := self.fits) is not None and len(fits) > 1:
+            # Resampling cannot see a learner's luck with its seed. The spread between fits holds that luck,
+            # beside a part that resampling does see, and has one degree of freedom fewer than there are fits.
+            between = fits[:, 0].var(ddof=1) / len(self.draws)
+            seen = np.nanmean((fits[:, 1:] - fits[:, :1]).var(axis=0, ddof=1)) / len(self.draws)
+            if (luck := between - seen) > 1e-18:  # Welch and Satterthwaite's approximation
+                freedom = (sampling + luck) ** 2 / (
+                    (sampling - min(seen, sampling)) ** 2 / freedom + between**2 / (len(fits) - 1)
+                )
+        return float(stdtrit(freedom, 0.975) * np.sqrt(sampling + max(luck, 0)))

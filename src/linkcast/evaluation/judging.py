@@ -67,13 +67,20 @@ class Marks:
     """Values along FALSE_POSITIVE_RATES, RECALLS, k from 1, and DEGREE_BOUNDS; NaN where there is none."""
 
     @classmethod
-    def over_repeats(cls, marks: Sequence["Marks"]) -> "Marks":
-        estimates = {
-            name: Estimate(np.vstack([it.estimates[name].draws for it in marks]), first.units)
-            for name, first in marks[0].estimates.items()
-        }
+    def over_repeats(cls, marks: Sequence["Marks"], learned: bool) -> "Marks":
+        estimates = {}
+        for name, first in marks[0].estimates.items():
+            draws = np.vstack([it.estimates[name].draws for it in marks])
+            estimates[name] = Estimate(draws, first.units, draws if learned else None)
         curves = {name: np.mean([it.curves[name] for it in marks], axis=0) for name in marks[0].curves}
         return cls(estimates, curves)
+
+    def with_luck_of(self, others: Sequence["Marks"]) -> "Marks":
+        """The same values, with intervals that allow for how fits with other seeds differ from them."""
+        every = Marks.over_repeats([self, *others], learned=True).estimates
+        return replace(
+            self, estimates={name: replace(it, fits=every[name].fits) for name, it in self.estimates.items()}
+        )
 
 
 def mark(answers: Answers, trial: Trial, top: int, bootstrap: Bootstrap) -> Marks:

@@ -120,6 +120,10 @@ class Tuned(Model):
         chosen, learned = untuned(self, state)
         return chosen.scorer(graph, learned)
 
+    def chosen(self, state: State) -> Model:
+        model, learned = untuned(self, state)
+        return self if model.chosen(learned) is model else model.chosen(learned)
+
     def bytes_to_fit(self, graph: Graph) -> int:
         return self.model.bytes_to_fit(graph)
 

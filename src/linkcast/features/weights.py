@@ -5,7 +5,7 @@ import numpy as np
 from linkcast.arrays import Floats, pack
 from linkcast.errors import LinkcastError, counted
 from linkcast.graph import Graph
-from linkcast.graph.split import times_of
+from linkcast.graph.split import last_time, times_of
 from linkcast.kernels.walks import LARGEST, SMALLEST
 
 
@@ -26,10 +26,15 @@ def link_weights(graph: Graph, weighted: bool, half_life: str | float | None) ->
                 "or negative weight. Leave the setting out, or remove those rows."
             )
     if half_life is not None:
-        time = times_of(graph)
-        assert graph.clock is not None
-        per_row = per_row * np.exp2((time - time.max(initial=-np.inf)) / graph.clock.parse_span(half_life))
+        per_row = per_row * recency(graph, half_life)
     return np.clip(graph.link_totals(per_row), SMALLEST, LARGEST)
+
+
+def recency(graph: Graph, half_life: str | float) -> Floats:
+    """A weight per row, which is 1 for the latest and halves with every `half_life` before it."""
+    ages = np.maximum(last_time(graph) - times_of(graph), 0)
+    assert graph.clock is not None
+    return np.exp2(-ages / graph.clock.parse_span(half_life))
 
 
 def reversed_weights(graph: Graph, weights: Floats) -> Floats:

@@ -4,6 +4,8 @@ import re
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 
+import numpy as np
+
 from linkcast.errors import LinkcastError
 
 _DAY = 86_400.0
@@ -33,11 +35,26 @@ class Clock(StrEnum):
 
     def show_span(self, span: float) -> str:
         if self is Clock.SECONDS:
-            unit = next((unit for unit, size in _SECONDS_IN.items() if span >= 2 * size), "second")
+            unit = next((unit for unit, size in _SECONDS_IN.items() if _suits(span / size)), "second")
             amount = f"{span / _SECONDS_IN[unit]:.0f}"
         else:
             unit, amount = "year" if self is Clock.YEARS else "time step", f"{span:.12g}"
         return f"{amount} {unit}{'' if amount == '1' else 's'}"
+
+    def spell_span(self, span: float) -> str:
+        """A span to two figures, as `parse_span` reads it."""
+        if self is not Clock.SECONDS:
+            return _two_figures(span)
+        unit = next((unit for unit in ("day", "hour", "second") if span >= _SECONDS_IN[unit]), "second")
+        return _two_figures(span / _SECONDS_IN[unit]) + unit[0]
+
+    def echo(self, span: str | float) -> str:
+        """A span as the user gave it, with its unit if it was a bare number."""
+        text = str(span).strip()
+        if not re.fullmatch(r"[\d.]+", text):
+            return text
+        unit = {Clock.SECONDS: "day", Clock.YEARS: "year", Clock.STEPS: "time step"}[self]
+        return f"{float(text):.12g} {unit}{'' if float(text) == 1 else 's'}"
 
     def parse(self, moment: str | float) -> float:
         """A moment as a number in this clock's unit, or for dated graphs a year or an ISO date."""
@@ -63,3 +80,12 @@ class Clock(StrEnum):
                 return amount * sizes[0] / (_SECONDS_IN["year"] if self is Clock.YEARS else 1)
         example = "a positive number" if self is Clock.STEPS else "one such as '90 days', '6 months' or '2y'"
         raise LinkcastError(f"{span!r} is not a span of time on this graph's scale: give {example}.")
+
+
+def _suits(amount: float) -> bool:
+    """Whether so many of a unit can be rounded to a whole number without misleading."""
+    return amount >= 0.9 and abs(amount - round(amount)) <= 0.1 * amount
+
+
+def _two_figures(number: float) -> str:
+    return np.format_float_positional(number, 2, fractional=False, trim="-")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -29,6 +29,8 @@ from linkcast.graph.papers import Papers
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+_FEW_ONE_WAY = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +64,8 @@ class Reading:
     """What the reader took the layout to be, a sentence each. They are for people alone."""
     end_columns: tuple[str, ...] = ()
     """The names of the source's and the target's column, if the input was a table with a header."""
+    unreduced: Any = field(default=None, repr=False, compare=False, metadata={"saved": False})
+    """If nodes were left out: the whole graph and the `Reduction`, which a test applies to its own past."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -141,6 +145,21 @@ class Graph:
         source, target = unpack(self.keys_of(self.rows.source, self.rows.target))
         places = _find(csr_of(self.link_keys, self.size), source, target)
         return as_ids(places) if self.link_count < 2**31 else places
+
+    @cached_property
+    def mirrors(self) -> Array | None:
+        """The place in `links` of each link's reverse, or its own where it has none.
+
+        None unless the graph is directed and next to no link is one-way. In such a graph a link gives its
+        reverse away, so the two are hidden together.
+        """
+        if not self.directed:
+            return None
+        source, target = self.links
+        places = _find(self.successors, target, source)
+        if np.count_nonzero(places < 0) > _FEW_ONE_WAY * self.link_count:
+            return None
+        return np.where(places < 0, np.arange(self.link_count), places)
 
     @cached_property
     def neighbors(self) -> Csr:

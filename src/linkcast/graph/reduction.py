@@ -29,17 +29,21 @@ class Reduction:
     def __bool__(self) -> bool:
         return bool(self.min_degree or self.cohort)
 
-    def __call__(self, graph: Graph) -> tuple[Graph, str]:
-        """The graph in which the other nodes are absent, and a sentence that says so."""
-        reduced, tests = graph, []
+    def apply(self, graph: Graph) -> Graph:
+        """The graph in which the other nodes are absent. It may have no links left."""
         if self.cohort:
-            members, first = _cohort(graph)
-            reduced = among(graph, members)
-            tests.append(f"were active in {first}")
+            graph = among(graph, _cohort(graph)[0])
         if self.min_degree:
-            reduced = among(reduced, reduced.degree >= self.min_degree)
+            graph = among(graph, graph.degree >= self.min_degree)
+        return among(graph, graph.degree > 0)
+
+    def __call__(self, graph: Graph) -> tuple[Graph, str]:
+        """As `apply`, with a sentence that says what was kept. A graph without links is refused."""
+        reduced, tests = self.apply(graph), []
+        if self.cohort:
+            tests.append(f"were active in {_cohort(graph)[1]}")
+        if self.min_degree:
             tests.append(f"have a degree of at least {self.min_degree}{' among those' * bool(self.cohort)}")
-        reduced = among(reduced, reduced.degree > 0)
         if not len(reduced.rows):
             raise LinkcastError(
                 f"No link joins two nodes that {' and '.join(tests)}. "

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from linkcast.arrays import Floats, Ids, Mask, Offsets, both_ways, distinct, unpack
+from linkcast.arrays import Array, Floats, Ids, Mask, Offsets, both_ways, distinct, unpack
 from linkcast.errors import LinkcastError
 from linkcast.graph.graph import Graph, Reading
 from linkcast.graph.pairs import Pairs
@@ -45,21 +45,23 @@ class Split:
     @classmethod
     def hiding(cls, graph: Graph, hide: Mask) -> "Split":
         """Hide the links that a mask over `graph.links` picks, with every row that mentions them."""
+        if graph.mirrors is not None:
+            hide = hide | hide[graph.mirrors]
         observed = replace(graph, rows=graph.rows[~hide[graph.link_of_row]], reading=Reading())
         return cls(observed, graph.link_keys[hide])
 
     @classmethod
     def at_random(cls, graph: Graph, share: float, rng: np.random.Generator) -> "Split":
-        hide = np.zeros(graph.link_count, bool)
-        hide[rng.choice(graph.link_count, round(share * graph.link_count), replace=False, shuffle=False)] = (
-            True
-        )
+        hide, links = np.zeros(graph.link_count, bool), independent_links(graph)
+        hide[links[rng.choice(len(links), round(share * len(links)), replace=False, shuffle=False)]] = True
         return cls.hiding(graph, hide)
 
     @classmethod
     def folds(cls, graph: Graph, count: int, rng: np.random.Generator) -> Iterator["Split"]:
         """`count` splits that between them hide every link once."""
         fold = (rng.permutation(graph.link_count) % count).astype(np.min_scalar_type(count))
+        if graph.mirrors is not None:
+            fold = fold[np.minimum(graph.mirrors, np.arange(graph.link_count))]
         return (cls.hiding(graph, fold == index) for index in range(count))
 
     @classmethod
@@ -75,6 +77,27 @@ class Split:
         keys = distinct(graph.keys_of(later.source, later.target))
         known = _among(keys, observed.link_keys)
         return cls(observed, keys[~known], int(known.sum()))
+
+
+def independent_links(graph: Graph) -> Array:
+    """The places in `graph.links` to draw hidden links from: of two that are hidden together, the first."""
+    places = np.arange(graph.link_count)
+    return places if graph.mirrors is None else places[places <= graph.mirrors]
+
+
+def last_time(graph: Graph) -> float:
+    """The time of the latest row, but for a few that lie far beyond the rest, as a mistyped year does."""
+    time = times_of(graph)
+    few = max(2, len(time) // 1000)
+    if len(time) < 50 * few:
+        return float(time.max(initial=-np.inf))
+    fifth = len(time) * 4 // 5
+    ordered = np.partition(time, [fifth, len(time) - few - 1])
+    tail = np.sort(ordered[-few - 1 :])
+    # On a coarse clock the latest fifth may have one time, so a usual step also counts as near.
+    step = np.diff(np.unique(ordered[: -few : len(time) // 10_000 + 1])).max(initial=0)
+    gaps = np.flatnonzero(np.diff(tail) > max((tail[0] - ordered[fifth]) / 2, 2 * step))
+    return float(tail[gaps[0] if len(gaps) else -1])
 
 
 def times_of(graph: Graph) -> Floats:

@@ -116,7 +116,7 @@ def _check_agreement(label: str, data: bytes, contenders: list[str]) -> None:
         spellings = {word.decode(it, errors="replace"): it for it in reversed(contenders)}
         if sum("\ufffd" not in text for text in spellings) > 1:
             choices = " or ".join(
-                f"{shown(text)} with --encoding {it}" for text, it in reversed(spellings.items())
+                f"{shown(text)} with --encoding {it!r}" for text, it in reversed(spellings.items())
             )
             raise LinkcastError(
                 f"{label} does not show its encoding: it has {choices}. "

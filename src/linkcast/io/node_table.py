@@ -22,7 +22,8 @@ from linkcast.io.tabular.table import Table, all_match, blank
 _LARGEST = float(np.finfo(np.float32).max)
 _SPREADSHEET_ERROR = r"^#[A-Z/0]+[!?]$"
 _SIDE_COLUMNS = ("side", "bipartite", "type")
-# What Gephi and others compute from all the links, hidden ones too, so that a back-test would flatter.
+# What Gephi and others compute from all the links, hidden ones too. Some, such as communities, cannot be
+# told by their values, as `derived_columns` tells the rest.
 _FROM_LINKS = re.compile(
     r"(?:weighted)?(?:in|out)?degree|modularity(?:class)?|.*centrality|betweenness|closeness|pageranks?|"
     r"eccentricity|triangles|clustering|authority|hub|componentnumber|strongcompnum"
@@ -159,9 +160,7 @@ def attributes(
             computed.append(shown(name))
         elif column.count():
             frame[name if name not in frame else f"{name} ({place + 1})"] = column
-    remark = (
-        f"Not used, since the links themselves give it: {', '.join(computed)} (another name would use it)."
-    )
+    remark = f"Not used, since the links themselves give it: {', '.join(computed)}. --features would use it."
     return pl.DataFrame(frame), [remark] if computed else []
 
 

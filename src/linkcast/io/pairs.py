@@ -19,7 +19,7 @@ from linkcast.io.tabular.load import read_table, table_of_file
 from linkcast.io.tabular.non_links import denied, label_column
 from linkcast.io.tabular.roles import Roles, find_roles
 from linkcast.io.tabular.table import Table
-from linkcast.progress import note
+from linkcast.progress import warn
 
 
 def read_pairs(data: Any, graph: Graph, *, are_links: bool = False) -> tuple[pl.Series, pl.Series]:
@@ -101,4 +101,4 @@ def _tell(table: Table, header_was_inferred: bool) -> None:
     if header_was_inferred:
         left_out.insert(0, f"the header {', '.join(map(shown, (table.header or [])[:2]))}")
     if left_out:
-        note(f"{table.label}: left out {', '.join(left_out)}.")
+        warn(f"{table.label}: left out {', '.join(left_out)}.")

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from linkcast import datasets
+from linkcast import datasets, progress
 from linkcast.errors import LinkcastError, counted, shown
 from linkcast.graph import Graph, Reading, build_graph
 from linkcast.graph.nodes import all_ascii, loosely
 from linkcast.graph.reduction import Reduction, without_absent
 from linkcast.io import limits
 from linkcast.io.bibliography.papers import Bibliography
+from linkcast.io.derived_columns import without_derived_columns
 from linkcast.io.files import is_file
 from linkcast.io.formats import links_of
 from linkcast.io.joining import joined
@@ -22,6 +23,12 @@ from linkcast.io.links import Links
 from linkcast.io.node_features import with_features
 from linkcast.io.node_table import with_node_table
 from linkcast.io.options import Column, Options, declined
+
+_NO_LOSS = (
+    *("comments", "title rows", "empty rows", "empty rows and comments", "ruled lines", "size lines"),
+    *("repeated headers", "rows of totals", "nodes left out"),
+)
+"""Rows that were never meant as links, or that the caller asked to leave out."""
 
 
 def read(
@@ -82,8 +89,8 @@ def read(
     name_by : str, optional
         In a graph file, the attribute that names the nodes, or 'id'.
     min_degree, cohort : optional
-        Keep only the nodes with so many links, and those of the first year. To judge models on such a graph,
-        give these to `compare` instead, which applies them to the past alone.
+        Keep only the nodes with so many links, and those of the first year. A back-test or a comparison
+        applies them to its own past, since a count of all links would betray the hidden ones.
 
     Returns
     -------
@@ -161,8 +168,17 @@ def read(
         advice = "Give a row per link, such as 'Ana,Bo', and check --source, --target and --no-header."
         advice = advice if links.bibliography is None else "A link takes a paper with two authors."
         raise LinkcastError(f"{links.label} is empty of links{f' ({causes})' if causes else ''}. {advice}")
+    graph, derived = without_derived_columns(graph)
     graph = _reduced(graph, reduction)
-    return _remarking(graph, *_on_lookalikes(graph.nodes.names), *(_on_sides(graph) if undecided else ()))
+    doubts = [
+        *_on_derived(derived),
+        *_on_lookalikes(graph.nodes.names),
+        *(_on_sides(graph) if undecided else ()),
+    ]
+    lost = [f"{cause} ({count:,})" for cause, count in graph.reading.skipped.items() if cause not in _NO_LOSS]
+    for message in [*[f"{links.label}: left out {', '.join(lost)}."] * bool(lost), *doubts]:
+        progress.warn(message, summarised=True)
+    return _remarking(graph, *doubts)
 
 
 def _reading(links: Links) -> Reading:
@@ -181,7 +197,11 @@ def _reduced(graph: Graph, reduction: Reduction) -> Graph:
     reduced, remark = reduction(graph)
     skipped = {**graph.reading.skipped, "nodes left out": len(graph.rows) - len(reduced.rows)}
     return _remarking(
-        replace(without_absent(reduced), reading=replace(graph.reading, skipped=skipped)), remark
+        replace(
+            without_absent(reduced),
+            reading=replace(graph.reading, skipped=skipped, unreduced=(graph, reduction)),
+        ),
+        remark,
     )
 
 
@@ -194,6 +214,11 @@ def _with_authors(links: Links, papers: Bibliography, options: Options) -> Links
     limits.check_room(links.label, 0, int((papers.team * (papers.team - 1) // 2).sum()))
     said = f"This is a bibliography of {counted(len(papers.team), 'paper')}, with a row per pair of authors."
     return replace(links, source=papers.names(by_id=options.name_by == "id")).remarking(said)
+
+
+def _on_derived(measure_of: dict[str, str]) -> Iterator[str]:
+    if columns := ", ".join(f"{shown(name)} ({measure})" for name, measure in measure_of.items()):
+        yield f"Not used, since the links themselves give it: {columns}. --features would use it."
 
 
 def _on_sides(graph: Graph) -> Iterator[str]:

@@ -129,6 +129,10 @@ class Model(ABC):
         """Score on another scorer's graph. A model may share what that one prepared."""
         return self.scorer(scorer.graph, state)
 
+    def chosen(self, state: State) -> "Model":
+        """The model that a fit with this state amounts to, which is another if this one fell back on it."""
+        return self
+
     def check(self, graph: Graph) -> None:
         """Refuse a graph that this model cannot take."""
         if graph.kind not in self.kinds:

@@ -9,7 +9,11 @@ from linkcast.arrays import Array, Floats, Mask
 _FEWEST_LINKS = 20
 _LINKS_PER_BIN = 10
 _MOST_BINS = 16
-_SUREST = 0.98
+_SUREST = 0.99
+_SHARPNESS = 8
+"""How abruptly a chance that would pass certainty is bent back below it."""
+_SLOPES = 0.05, 0.7
+"""The least and the most that log-odds may gain above the last bin, where the rank is e times better."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,21 +28,22 @@ class Calibration:
 
     def rescaled(self, ours: Floats, theirs: Floats) -> "Calibration":
         """The curve for another scorer, from the scores that both gave the same pairs, matched by rank."""
-        return Calibration(np.interp(self.scores, np.sort(ours), np.sort(theirs)), self.log_odds)
+        ours, theirs = np.sort(ours), np.sort(theirs)
+        beyond = np.maximum(self.scores - ours[-1], 0) * np.ptp(theirs) / max(np.ptp(ours), 1e-300)
+        return Calibration(np.interp(self.scores, ours, theirs) + beyond, self.log_odds)
 
-    def allowing_for(self, missing: float) -> "Calibration":
-        """From the chance of being a hidden link to that of being a missing one, both shares being `missing`.
+    def allowing_for(self, missing: float, hidden: float) -> "Calibration":
+        """From the chance of being a hidden link to that of being a missing one, given the two shares.
 
         The back-test's graph lacks the links that were missing all along as well as those that it hid,
-        and can only count the latter as right. So even a certain link scores there about half the time.
+        and can only count the latter as right. So even a certain link scores there only `countable`.
         The last factor keeps low chances as they were measured: a thinner graph has fewer links left to
         hide, but the same evidence counts for more in it. It fades as a link becomes certain.
         """
-        absent = 1 - (1 - missing) ** 2
-        true = np.minimum(self(self.scores) * absent / (absent - missing), _SUREST)
-        return Calibration(
-            self.scores, np.log(true / (1 - true) * missing / absent * (1 - missing) ** (1 - true))
-        )
+        share = countable(missing, hidden)
+        true = self(self.scores) / share
+        true = _SUREST * true / (_SUREST**_SHARPNESS + true**_SHARPNESS) ** (1 / _SHARPNESS)
+        return Calibration(self.scores, np.log(true / (1 - true) * (1 - share) * (1 - hidden) ** (1 - true)))
 
     @classmethod
     def fit(cls, scores: Floats, is_link: Mask, weights: Floats, seam: float) -> "Calibration | None":
@@ -56,10 +61,41 @@ class Calibration:
         _, bins = np.unique(np.searchsorted(edges, scores, "right"), return_inverse=True)
         pairs, hits = np.bincount(bins, weights), np.bincount(bins, weights * is_link)
         rates = isotonic((hits + 0.5) / (pairs + 1), pairs)
+        # Bins that were pooled get one knot between them, so that the curve is nowhere level.
+        is_new = np.append(True, rates[1:] > rates[:-1] * (1 + 1e-9))
+        rates, bins = rates[is_new], (np.cumsum(is_new) - 1)[bins]
+        pairs, hits = np.bincount(bins, weights), np.bincount(bins, weights * is_link)
         # A bin's rate holds between the score of its typical pair and that of its typical link.
         typical_pair = np.bincount(bins, weights * scores) / pairs
         typical_link = (np.bincount(bins, weights * is_link * scores) + typical_pair) / (hits + 1)
-        return cls((typical_pair + typical_link) / 2, np.log(rates / (1 - rates)))
+        curve = cls((typical_pair + typical_link) / 2, np.log(rates / (1 - rates)))
+        return curve._continued(np.sort(scores), hits)
+
+    def _continued(self, scores: Floats, hits: Array) -> "Calibration":
+        """The curve beyond its last knot, where too few links lie to fill another bin.
+
+        Log-odds rise about evenly with the logarithm of a pair's rank, whatever the scale of the scores, so
+        the trend of the last knots in those terms goes on up to the highest score, and a little past it.
+        """
+        ranks = np.maximum(len(scores) - np.searchsorted(scores, self.scores), 1)
+        near = np.cumsum(hits[::-1])[::-1] <= max(hits.sum() / 3, hits[-2:].sum())
+        trend = 0.0
+        if np.ptp(ranks[near]):
+            trend = -np.polyfit(np.log(ranks[near]), self.log_odds[near], 1, w=np.sqrt(hits[near] + 1))[0]
+        better = np.unique((ranks[-1] * 0.5 ** np.arange(1, np.log2(ranks[-1]) + 1)).astype(int).clip(1))[
+            ::-1
+        ]
+        knots, first = np.unique(scores[len(scores) - better], return_index=True)
+        gains = np.log(ranks[-1] / better[first])[knots > self.scores[-1]]
+        knots = np.append(self.scores, knots[knots > self.scores[-1]])
+        far = knots[-1] + 3 * max(knots[-1] - np.median(self.scores), abs(knots[-1]) / 10, 1e-9)
+        gains = np.clip(trend, *_SLOPES) * np.append(gains, gains.max(initial=0) + 1)
+        return Calibration(np.append(knots, far), np.append(self.log_odds, self.log_odds[-1] + gains))
+
+
+def countable(missing: float, hidden: float) -> float:
+    """Of the true links that a back-test's graph lacks, the share that the back-test hid and so can count."""
+    return (1 - missing) * hidden / (missing + (1 - missing) * hidden)
 
 
 def isotonic(values: Array, weights: Array) -> Floats:

@@ -16,7 +16,7 @@ from matplotlib.font_manager import fontManager
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from linkcast.progress import note
+from linkcast.progress import warn
 from linkcast.text import UNPRINTABLE
 
 INK, MUTED, FAINT, ACCENT, CONTRAST = "#1c2430", "#5d6878", "#e3e7ed", "#2563c9", "#d9660b"
@@ -103,7 +103,7 @@ def save(figure: Figure, file: Path | IO[bytes], kind: str) -> None:
         warnings.filterwarnings("always", "Glyph")
         figure.savefig(file, format=kind, dpi=150, metadata=metadata)
     if kind != "svg" and any(str(it.message).startswith("Glyph") for it in complaints):
-        note("No font here has all the characters of these names, so some are boxes. An .svg keeps them.")
+        warn("No font here has all the characters of these names, so some are boxes. An .svg keeps them.")
 
 
 def data_address(figure: Figure) -> str:

@@ -8,14 +8,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from linkcast import progress
-from linkcast.arrays import Ids, as_ids
+from linkcast.arrays import Floats, Ids, as_ids
 from linkcast.errors import counted
-from linkcast.evaluation.backtest import TOP, Backtest
+from linkcast.evaluation.backtest import Tested
+from linkcast.evaluation.backtest_result import Backtest
 from linkcast.graph import Scored
 from linkcast.models import Scorer
 from linkcast.ranking.blocks import top_overall, top_targets
-from linkcast.ranking.calibration import Calibration
 from linkcast.ranking.connections import arrows, connecting_paths
+from linkcast.ranking.link_scores import Chances
 from linkcast.ranking.reasons import directions, reasons
 from linkcast.report.drawing import ACCENT, MUTED, data_address, drawing, short
 from linkcast.report.pages import render, traits
@@ -47,21 +48,22 @@ def calibration_figure(backtest: Backtest) -> Figure:
 def predict_page(
     scorer: Scorer,
     model: str,
-    tested: tuple[Backtest | None, Calibration | None],
+    tested: Tested,
+    chances: Chances,
     asked: Ids,
     top: int,
     overall: int | None,
     title: str,
 ) -> str:
     """Of a large result the page keeps the likeliest links overall, or the best-connected nodes' lists."""
-    graph, (backtest, calibration) = scorer.graph, tested
+    graph, backtest = scorer.graph, tested.backtest
     per_node = min(top, _MOST_PER_NODE)
     if overall is None:
         busiest = asked[np.argsort(-graph.degree[asked], kind="stable")[: _MOST_SUGGESTIONS // per_node]]
         best = top_targets(scorer, as_ids(busiest), per_node, "Ranking for the report")
     else:
         best = top_overall(scorer, asked, min(overall, _MOST_SUGGESTIONS), "Ranking for the report")
-    rows = _suggestions(scorer, best, calibration)
+    rows = _suggestions(scorer, best, chances(best.pairs.ends, best.scores))
     plot = data_address(calibration_figure(backtest)) if backtest and backtest.promised else None
 
     kept = len(best.pairs.sources)
@@ -80,8 +82,8 @@ def predict_page(
             traits=[*traits(graph), f"model {model}"],
             model=model,
             backtest=backtest,
-            tested_top=TOP,
-            calibrated=calibration is not None,
+            withheld=tested.withheld,
+            calibrated=tested.calibration is not None,
             plot=plot,
             left_out=left_out,
             paths=_PATHS,
@@ -97,10 +99,10 @@ def predict_page(
         kept = int(kept * 0.95 * MOST_BYTES / size)
 
 
-def _suggestions(scorer: Scorer, best: Scored, calibration: Calibration | None) -> list[list[Any]]:
+def _suggestions(scorer: Scorer, best: Scored, probabilities: Floats | None) -> list[list[Any]]:
     """A row each: source, target, score, probability, reason, and each path's inner nodes and arrows."""
     graph, lists = scorer.graph, directions(scorer)
-    chances = [None] * len(best.scores) if calibration is None else _rounded(calibration(best.scores), 3)
+    chances = [None] * len(best.scores) if probabilities is None else _rounded(probabilities, 3)
     ends = (end.tolist() for end in best.pairs.ends)
     columns = zip(*ends, _rounded(best.scores, 5), chances, reasons(scorer, best.pairs), strict=True)
     rows = []

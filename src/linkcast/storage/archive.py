@@ -52,7 +52,8 @@ class Writer:
             matrix = csr_array(value)
             return self.encode({key: getattr(matrix, key) for key in ("shape", "data", "indices", "indptr")})
         if is_dataclass(value):
-            return {field.name: self.encode(getattr(value, field.name)) for field in fields(value)}
+            saved = (field.name for field in fields(value) if field.metadata.get("saved", True))
+            return {name: self.encode(getattr(value, name)) for name in saved}
         if isinstance(value, Mapping):
             return {key: self.encode(item) for key, item in value.items()}
         if isinstance(value, tuple | list):

@@ -1,6 +1,5 @@
 """A table on its way in: cells, where each row stood, and the account of what was left out."""
 
-import shlex
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -88,7 +87,8 @@ class Table:
         """A column as a user would give it to a flag."""
         name = self.name(column)
         usable = name and len(name) <= 60 and not name.isdecimal() and (self.header or []).count(name) == 1
-        return shlex.quote(name) if usable else str(column + 1)
+        is_plain = name.isprintable() and not {*name} & {*"'\\"}  # so that a shell and Python read it alike
+        return f"'{name}'" if usable and is_plain else str(column + 1)
 
     def counting(self, cause: str, count: int) -> "Table":
         if not count:

@@ -13,8 +13,8 @@ from linkcast.kernels.pool import serial_blas
 from linkcast.memory import require_memory
 from linkcast.models.auto.budget import Budget, budget_for
 from linkcast.models.auto.examples import Examples, draw_examples, past_periods, random_splits
+from linkcast.models.auto.fallback import HeuristicFallback, remark_on
 from linkcast.models.auto.network import Scaling
-from linkcast.models.auto.rule_of_thumb import RuleOfThumb
 from linkcast.models.auto.scorer import LearnedScorer, state_of
 from linkcast.models.auto.training import train
 from linkcast.models.base import Model, Scorer, State
@@ -80,11 +80,18 @@ class Auto(Model):
         return 36 * graph.link_count + per_node * graph.size + per_row * len(graph.rows)
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
-        return LearnedScorer(graph, state) if state else RuleOfThumb(graph)
+        if state:
+            return LearnedScorer(graph, state)
+        scorer = HeuristicFallback().scorer(graph, state)
+        scorer.remark = remark_on(graph)
+        return scorer
+
+    def chosen(self, state: State) -> Model:
+        return self if state else HeuristicFallback()
 
     def scorer_beside(self, scorer: Scorer, state: State) -> Scorer:
         prepared = scorer.surveyor if isinstance(scorer, LearnedScorer) else None
-        return LearnedScorer(scorer.graph, state, prepared) if state else RuleOfThumb(scorer.graph)
+        return LearnedScorer(scorer.graph, state, prepared) if state else self.scorer(scorer.graph, state)
 
 
 def _gather(

@@ -1,26 +1,41 @@
 """Heuristics that favour well-connected nodes, near or far."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from linkcast.arrays import Array, Csr, Floats, Ids
-from linkcast.candidates import by_degree, leading
+from linkcast.candidates import descending, leading
+from linkcast.features.weights import recency
 from linkcast.graph import Graph, Pairs, Scored
 from linkcast.kernels.paths import shared_neighbors
-from linkcast.kernels.walks import Links
+from linkcast.kernels.walks import SMALLEST, Links
 from linkcast.models.base import Evidence, Model, Scorer, State, top_of
 from linkcast.models.heuristics.twins import top_by_twins
 
 
+@dataclass(frozen=True)
 class Popularity(Model):
-    """The target's degree, whoever asks: the baseline that every method should beat."""
+    """The target's degree, whoever asks: the baseline that every method should beat.
+
+    With `half_life` it counts the target's rows instead, each halved for every such span of its age.
+    """
 
     name = "popularity"
 
+    half_life: str | float | None = None
+
     def scorer(self, graph: Graph, state: State) -> Scorer:
-        return _DegreeScorer(graph, lambda source, target: target)
+        if self.half_life is None:
+            return _DegreeScorer(graph, lambda source, target: target)
+        weights = np.maximum(recency(graph, self.half_life), SMALLEST)
+        ends = [graph.rows.target, *[graph.rows.source] * graph.mutual]
+        activity = np.sum([np.bincount(end, weights, graph.size) for end in ends], axis=0)
+        scorer = _DegreeScorer(graph, lambda source, target: target, activity)
+        scorer.evidence = Evidence.DATES
+        return scorer
 
 
 class PreferentialAttachment(Model):
@@ -50,14 +65,17 @@ class _DegreeScorer(Scorer):
     block_pairs = 200_000
     block_sources = 2000
 
-    def __init__(self, graph: Graph, combine: Callable[[Array, Array], Array]) -> None:
+    def __init__(
+        self, graph: Graph, combine: Callable[[Array, Array], Array], degree: Array | None = None
+    ) -> None:
         super().__init__(graph)
         self._combine = combine
-        self._order = by_degree(graph)
+        self._degree = graph.degree if degree is None else degree
+        self._order = descending(graph, self._degree)
 
     def score(self, pairs: Pairs) -> Floats:
         source, target = pairs.ends
-        return self._combine(self.graph.degree[source], self.graph.degree[target]).astype(np.float64)
+        return self._combine(self._degree[source], self._degree[target]).astype(np.float64)
 
     def top(self, sources: Ids, k: int) -> Scored:
         return self._best(self._contenders(sources, k), k)

@@ -6,15 +6,31 @@ from linkcast.arrays import Floats
 from linkcast.features.family import Walks
 from linkcast.features.terrain import Terrain, lanes
 from linkcast.graph import Graph, Pairs
-from linkcast.models.base import Scorer
+from linkcast.models.base import Model, Scorer, State
 
 _CAP = 200
 _SMALL = 1000
 
 
-class RuleOfThumb(Scorer):
-    """Resource allocation; where that is silent, L3; and where both are, popularity. Direction is ignored."""
+class HeuristicFallback(Model):
+    """Resource allocation; where that is silent, L3; and where both are, popularity. Direction is ignored.
 
+    `auto` chooses it for a graph that it cannot learn from.
+    """
+
+    name = "fallback"
+
+    def scorer(self, graph: Graph, state: State) -> Scorer:
+        return _FallbackScorer(graph)
+
+
+def remark_on(graph: Graph) -> str:
+    fault = "is too small" if graph.link_count < _SMALL else "has too little structure"
+    first = "l3" if graph.bipartite else "resource_allocation"
+    return f"The graph {fault} to learn from, so auto gives way to a heuristic: fallback, led by {first}."
+
+
+class _FallbackScorer(Scorer):
     block_pairs = 2000
     block_sources = 500
 
@@ -23,9 +39,6 @@ class RuleOfThumb(Scorer):
         terrain = Terrain(graph, _CAP)
         onward = terrain.step(lanes(1 / terrain.degree, terrain.degree**-0.5))
         self._walks = Walks(terrain, terrain.step(), onward, onward)
-        fault = "is too small" if graph.link_count < _SMALL else "has too little structure"
-        first = "l3" if graph.bipartite else "resource_allocation"
-        self.remark = f"The graph {fault} to learn from, so auto ranks by a heuristic: {first}."
 
     def score(self, pairs: Pairs) -> Floats:
         two, three = (it.astype(np.float64) for it in self._walks.view(pairs.sources).measure(pairs))
