@@ -54,6 +54,44 @@ def test_repeats_narrow_an_interval_only_when_they_hide_other_links():
     assert width(plain, 4) < 0.85 * width(plain, 1)
 
 
+@pytest.mark.parametrize(("repeats", "fits"), [(1, 3), (3, 3), (5, 5)])
+def test_equal_learners_have_a_false_winner_about_once_in_twenty(repeats, fits):
+    rng, keys = np.random.default_rng(0), np.arange(200) << 32
+    weights = np.vstack([rows for (rows,) in Bootstrap(10**6, 0).weights(keys)])
+
+    def learner():
+        # Its luck in training moves all its results at once, which resampling the links cannot see.
+        values = rng.normal(0.5, 0.2, (fits, 200)) + rng.normal(0, 0.03, (fits, 1))
+        draws = values @ weights.T / weights.sum(axis=1)
+        return Estimate(draws[:repeats], 200, draws)
+
+    gaps = [learner().minus(learner()) for _ in range(1000)]
+    assert 0.005 < np.mean([not low < 0 < high for _, low, high in gaps]) < 0.08
+
+
+def test_a_close_call_is_trained_again_and_keeps_its_value():
+    seeds = []
+
+    class Lucky(lc.models.Model):
+        def learn(self, graph, seed):
+            seeds.append(seed)
+            return {"seed": seed}
+
+        def scorer(self, graph, state):
+            return (lc.models.Popularity() if state["seed"] else lc.models.AdamicAdar()).fit(graph)
+
+        def fit(self, graph, seed=0):
+            scorer = self.scorer(graph, state := self.learn(graph, seed))
+            scorer.state = state
+            return scorer
+
+    graph = community(people=150)
+    result, steady = lc.compare(graph, {"it": Lucky()}), lc.compare(graph, {"it": "adamic_adar"})
+    assert seeds == [0, 1, 2]
+    assert result.interval("it").value == steady.interval("it").value
+    assert (result.winner, steady.winner) == (None, "it")
+
+
 def test_the_verdict_names_a_winner_only_when_the_paired_gap_is_clear():
     graph = community(people=300)
     clear = lc.compare(graph, ["adamic_adar", noise])

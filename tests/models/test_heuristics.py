@@ -144,3 +144,22 @@ def test_extreme_weights_stay_finite_and_positive(model, weight):
 def test_weighted_refuses_weights_that_are_not_positive():
     with pytest.raises(lc.LinkcastError, match="1 row of zero or negative weight"):
         lc.fit(graph_of("ab bc", weight=np.array([1.0, -2.0])), "katz:weighted=true")
+
+
+@given(link_lists())
+def test_directed_heuristics_equal_their_matrix_forms(case):
+    graph = numbered(*case, directed=True)
+    links = nx.to_numpy_array(peer(*case, directed=True), range(graph.size))
+    out, into = np.maximum(links.sum(axis=1), 1), np.maximum(links.sum(axis=0), 1)
+    paths = (links / np.sqrt(into)) @ (links.T / np.sqrt(out)) @ links
+    rate = (1 + (links * links.T).sum(axis=1)) / (2 + links.sum(axis=1))
+    for model, right in ("alternating_l3", paths), ("reciprocity", links.T * rate):
+        np.testing.assert_allclose(
+            score_matrix(graph, model) * (1 - links), off_diagonal(right) * (1 - links)
+        )
+
+
+def test_recent_popularity_by_hand():
+    graph = graph_of("ax bx cy dz ez", time=np.array([0.0, 1, 3, 2, 3]))
+    scores = lc.fit(graph, "popularity:half_life=1").score([("e", "x"), ("e", "y"), ("a", "z")])
+    assert scores == pytest.approx([1 / 8 + 1 / 4, 1, 1 / 2 + 1])

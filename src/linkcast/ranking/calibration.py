@@ -61,6 +61,7 @@ class Calibration:
         _, bins = np.unique(np.searchsorted(edges, scores, "right"), return_inverse=True)
         pairs, hits = np.bincount(bins, weights), np.bincount(bins, weights * is_link)
         rates = isotonic((hits + 0.5) / (pairs + 1), pairs)
+        trend = _trend(pairs, hits)
         # Bins that were pooled get one knot between them, so that the curve is nowhere level.
         is_new = np.append(True, rates[1:] > rates[:-1] * (1 + 1e-9))
         rates, bins = rates[is_new], (np.cumsum(is_new) - 1)[bins]
@@ -69,28 +70,40 @@ class Calibration:
         typical_pair = np.bincount(bins, weights * scores) / pairs
         typical_link = (np.bincount(bins, weights * is_link * scores) + typical_pair) / (hits + 1)
         curve = cls((typical_pair + typical_link) / 2, np.log(rates / (1 - rates)))
-        return curve._continued(np.sort(scores), hits)
+        return curve._continued(np.sort(scores), trend)
 
-    def _continued(self, scores: Floats, hits: Array) -> "Calibration":
+    def _continued(self, scores: Floats, trend: float) -> "Calibration":
         """The curve beyond its last knot, where too few links lie to fill another bin.
 
         Log-odds rise about evenly with the logarithm of a pair's rank, whatever the scale of the scores, so
-        the trend of the last knots in those terms goes on up to the highest score, and a little past it.
+        their `trend` in those terms goes on up to the highest of the sorted `scores`, and a little past it.
         """
-        ranks = np.maximum(len(scores) - np.searchsorted(scores, self.scores), 1)
-        near = np.cumsum(hits[::-1])[::-1] <= max(hits.sum() / 3, hits[-2:].sum())
-        trend = 0.0
-        if np.ptp(ranks[near]):
-            trend = -np.polyfit(np.log(ranks[near]), self.log_odds[near], 1, w=np.sqrt(hits[near] + 1))[0]
-        better = np.unique((ranks[-1] * 0.5 ** np.arange(1, np.log2(ranks[-1]) + 1)).astype(int).clip(1))[
-            ::-1
-        ]
+        rank = max(len(scores) - int(np.searchsorted(scores, self.scores[-1])), 1)
+        better = np.unique((rank * 0.5 ** np.arange(1, np.log2(rank) + 1)).astype(int).clip(1))[::-1]
         knots, first = np.unique(scores[len(scores) - better], return_index=True)
-        gains = np.log(ranks[-1] / better[first])[knots > self.scores[-1]]
+        gains = np.log(rank / better[first])[knots > self.scores[-1]]
         knots = np.append(self.scores, knots[knots > self.scores[-1]])
         far = knots[-1] + 3 * max(knots[-1] - np.median(self.scores), abs(knots[-1]) / 10, 1e-9)
-        gains = np.clip(trend, *_SLOPES) * np.append(gains, gains.max(initial=0) + 1)
+        gains = trend * np.append(gains, gains.max(initial=0) + 1)
         return Calibration(np.append(knots, far), np.append(self.log_odds, self.log_odds[-1] + gains))
+
+
+def _trend(pairs: Array, hits: Array) -> float:
+    """What log-odds gain where the rank is e times better, in the bins with the surest third of the links.
+
+    It is taken before bins are pooled, which would make noise look like a rise, and less its standard
+    error, since it is carried far beyond those bins.
+    """
+    pairs, hits = pairs[::-1], hits[::-1] + 0.5
+    near = np.cumsum(hits) <= max(hits.sum() / 3, hits[:3].sum())
+    if near.sum() < 2:
+        return _SLOPES[0]
+    ranks, rates = (np.cumsum(pairs) - pairs / 2)[near], (hits / (pairs + 1))[near]
+    precision = np.sqrt(hits[near] * (1 - rates))
+    (slope, _), errors = np.polyfit(
+        np.log(ranks), np.log(rates / (1 - rates)), 1, w=precision, cov="unscaled"
+    )
+    return float(np.clip(-slope - np.sqrt(errors[0, 0]), *_SLOPES))
 
 
 def countable(missing: float, hidden: float) -> float:
