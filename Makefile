@@ -1,12 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := .venv-lowest
+LOWEST_EXTRAS ?= cluster gnn xgboost
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint lowest bench
 
-demo: .venv/kernels
+demo: .venv/product
 	$(BIN)/linkcast demo
 
-test: lint .venv/kernels
+test: lint
 	$(BIN)/pytest -q -n auto --dist loadfile
 
 lint: .venv/development
@@ -15,7 +17,17 @@ lint: .venv/development
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/development .venv/kernels
+# The tests, with the oldest version of each dependency that pyproject.toml allows.
+lowest:
+	$(PYTHON) -m venv $(LOWEST)
+	$(LOWEST)/bin/pip install -q uv
+	$(LOWEST)/bin/uv pip compile -q -p $(LOWEST) --resolution lowest-direct --no-deps --no-annotate --no-header \
+		$(LOWEST_EXTRAS:%=--extra %) pyproject.toml > $(LOWEST)/direct.txt
+	sed -n 's/^xgboost=/xgboost-cpu=/p' $(LOWEST)/direct.txt > $(LOWEST)/stand-ins.txt
+	$(LOWEST)/bin/uv pip install -q -p $(LOWEST) -c $(LOWEST)/direct.txt -c $(LOWEST)/stand-ins.txt -e ".[dev]"
+	NUMBA_CACHE_DIR=$(CURDIR)/$(LOWEST)/kernels $(LOWEST)/bin/pytest -q -n auto --dist loadfile
+
+bench: .venv/development
 	$(BIN)/python benchmarks
 
 .venv/product: pyproject.toml constraints.txt
@@ -25,9 +37,4 @@ bench: .venv/development .venv/kernels
 
 .venv/development: .venv/product
 	$(BIN)/pip install -q -c constraints.txt -e ".[dev]"
-	touch $@
-
-# Numba does not notice when a helper in another file changes, so any change drops every cached kernel.
-.venv/kernels: .venv/product $(wildcard src/linkcast/kernels/*.py)
-	rm -f src/linkcast/kernels/__pycache__/*.nb[ic]
 	touch $@

@@ -3,11 +3,15 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
 from linkcast.arrays import Array, Floats, Mask, Singles, as_ids, offsets_of
+from linkcast.errors import missing_extra
+from linkcast.graph import Graph
+from linkcast.graph.labels import Labels
 from linkcast.kernels.pool import map_blocks
 from linkcast.kernels.trees import Trees, sum_leaves
 from linkcast.models.base import State
@@ -96,6 +100,19 @@ class XGBoost(PairClassifier):
         self.require(1 <= self.trees <= 5000, "trees", "from 1 to 5000")
         self.require(1 <= self.depth <= 16, "depth", "from 1 to 16")
         self.require(0 < self.learning_rate <= 1, "learning_rate", "above 0 and at most 1")
+
+    def learn(self, graph: Graph, seed: int) -> State:
+        self._require_library()
+        return super().learn(graph, seed)
+
+    def learn_from(self, graph: Graph, labels: Labels, seed: int) -> State:
+        self._require_library()
+        return super().learn_from(graph, labels, seed)
+
+    def _require_library(self) -> None:
+        """This is no part of `check`, since a saved model scores without the library."""
+        if find_spec("xgboost") is None:
+            raise missing_extra(f"Training {self.name}", "XGBoost", "xgboost", "xgboost")
 
     def train(self, inputs: Singles, is_link: Mask, weights: Floats, seed: int) -> State:
         import xgboost
