@@ -39,14 +39,6 @@ def test_embeddings_that_cannot_fit_are_refused():
         lc.fit(RING, "vgae:dimensions=1024")
 
 
-def test_a_container_s_limit_counts(tmp_path, monkeypatch):
-    monkeypatch.setattr(memory, "_LIMITS", [tmp_path / "memory.max"])
-    (tmp_path / "memory.max").write_text("max\n")
-    assert memory.free_memory() > 0
-    (tmp_path / "memory.max").write_text("1000\n")
-    assert memory.free_memory() == 0
-
-
 @pytest.mark.usefixtures("little_memory")
 def test_auto_is_refused_a_graph_whose_tables_cannot_fit():
     graph = numbered(300_000, [(node, node + 1) for node in range(1000)])

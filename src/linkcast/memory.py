@@ -1,21 +1,26 @@
 """Work that cannot fit in memory is refused before it starts."""
 
-from pathlib import Path
+import sys
 
+from linkcast import cgroups
 from linkcast.errors import LinkcastError
 
 _ALWAYS_FREE = 64 << 20
-# A container's limit, under the two versions of Linux's control groups. psutil reports only the host.
-_LIMITS = Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def free_memory() -> int:
     """How many more bytes this process can have."""
     import psutil
 
-    limits = [text for path in _LIMITS if path.exists() and (text := path.read_text().strip()).isdigit()]
-    held = psutil.Process().memory_info().rss
-    return max(min([psutil.virtual_memory().available, *(int(limit) - held for limit in limits)]), 0)
+    held = psutil.Process().memory_info()
+    left = [psutil.virtual_memory().available, *cgroups.memory_left(held.rss)]
+    if sys.platform == "linux":  # where `ulimit -v` and `ulimit -d` are enforced
+        import resource
+
+        for kind, used in (resource.RLIMIT_AS, held.vms), (resource.RLIMIT_DATA, held.data):
+            if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
+                left.append(limit - used)
+    return max(min(left), 0)
 
 
 def fits(size: float) -> bool:

@@ -14,7 +14,7 @@ from typing import TypeVar
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from linkcast import progress
+from linkcast import cgroups, progress
 from linkcast.arrays import Array, distinct
 from linkcast.errors import LinkcastError
 
@@ -22,17 +22,19 @@ Block = TypeVar("Block")
 Result = TypeVar("Result")
 
 _budget: ContextVar[int | None] = ContextVar("threads", default=None)
+_cpu_quota = cache(cgroups.cpu_quota)
 
 
 def thread_count() -> int:
     """How many threads work may use here: 1 inside a block, so that loops can nest."""
     available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return _budget.get() or available or 1
+    cores = available or 1
+    return _budget.get() or min(cores, _cpu_quota() or cores)
 
 
 @contextmanager
 def threads(count: int | None) -> Iterator[None]:
-    """Limit the work inside the `with` block to `count` threads. None means every core."""
+    """Limit the work inside the `with` block to `count` threads. None means every core allowed."""
     if count is not None and count < 1:
         raise LinkcastError(f"threads must be at least 1, not {count}.")
     token = _budget.set(count)
