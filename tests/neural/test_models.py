@@ -1,5 +1,6 @@
 """The four models as users meet them. The contract suite checks what they share with all others."""
 
+import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -144,6 +145,7 @@ def test_variants_repeat_in_any_batch_on_any_threads_and_after_saving(spec, tmp_
 def test_the_operations_that_a_gpu_uses_train_the_same_model(name, monkeypatch):
     model = resolve(f"{name}:epochs=2")
     expected = model.learn(community(), 0)["history/training loss"]
+    monkeypatch.setattr(sparse, "_CELLS_AT_ONCE", 5000)
     for module in layers, sparse:
         monkeypatch.setattr(module, "on_host", lambda tensor: False)
     assert model.learn(community(), 0)["history/training loss"] == pytest.approx(expected, rel=1e-3)
@@ -154,6 +156,46 @@ def test_the_operations_that_a_gpu_uses_train_the_same_model(name, monkeypatch):
 def test_on_a_gpu(spec):
     with device("cuda"):
         assert auc_on_hidden_links(spec, villages()) > 0.85
+        first, second = (resolve(spec).learn(community(), 0) for _ in range(2))
+    assert all(np.array_equal(first[name], second[name]) for name in first)
+
+
+@pytest.fixture
+def pretend_gpu(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr("os.environ", {})
+
+
+@pytest.mark.usefixtures("pretend_gpu")
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize(
+    "error", [torch.cuda.OutOfMemoryError("Tried to allocate"), RuntimeError("CUDA error: out of memory")]
+)
+def test_a_network_too_large_to_move_to_the_gpu_is_refused(name, error, monkeypatch):
+    def move(*_):
+        raise error
+
+    monkeypatch.setattr(torch.nn.Module, "to", move)
+    with pytest.raises(lc.LinkcastError, match=f"{name} ran out of GPU memory"):
+        resolve(name).learn(community(), 0)
+    assert not torch.are_deterministic_algorithms_enabled()
+
+
+@pytest.mark.usefixtures("pretend_gpu")
+@pytest.mark.parametrize(("where", "expected"), [("cuda", True), ("cpu", False)])
+def test_training_on_a_gpu_is_in_deterministic_mode(where, expected, monkeypatch):
+    modes = []
+
+    def stay(network, _):
+        modes.append(torch.are_deterministic_algorithms_enabled())
+        return network
+
+    monkeypatch.setattr(torch.nn.Module, "to", stay)
+    with device(where):
+        resolve("ncn:epochs=1").learn(community(), 0)
+    assert modes == [expected]
+    assert ("CUBLAS_WORKSPACE_CONFIG" in os.environ) == expected
+    assert not torch.are_deterministic_algorithms_enabled()
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -16,7 +16,6 @@ from linkcast.kernels.products import inner_products, largest_products
 from linkcast.kernels.select import Barred
 from linkcast.models.base import Scorer, State, checked
 from linkcast.models.neural import layers
-from linkcast.models.neural.device import training_device
 from linkcast.models.neural.examples import Examples, hold_out, some_links
 from linkcast.models.neural.inputs import NodeInputs, node_inputs
 from linkcast.models.neural.settings import GAE
@@ -108,8 +107,8 @@ def _bytes_to_train(model: GAE, graph: Graph, inputs: NodeInputs) -> float:
     return 20 * weights + (28 if attends else 17) * outputs + (170 if attends else 65) * graph.link_count
 
 
-def learn(model: GAE, graph: Graph, seed: int) -> State:
-    rng, device = np.random.default_rng(seed), training_device()
+def learn(model: GAE, graph: Graph, seed: int, device: str) -> State:
+    rng = np.random.default_rng(seed)
     inputs = node_inputs(graph.nodes, model.inputs)
     inputs.require_room(model.name, model.dimensions, _bytes_to_train(model, graph, inputs))
     observed, validation = hold_out(graph, rng, per_link=4)

@@ -1,7 +1,9 @@
 """Where networks train. Choosing imports no torch."""
 
+import os
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Literal, get_args
 
 from linkcast.errors import LinkcastError
@@ -9,6 +11,8 @@ from linkcast.errors import LinkcastError
 Device = Literal["auto", "cpu", "cuda"]
 
 _chosen: list[Device] = ["auto"]
+# CUDA and cuBLAS report their own failures to allocate as plain runtime errors.
+_OUT_OF_MEMORY = ("CUDA error: out of memory", "CUBLAS_STATUS_ALLOC_FAILED")
 
 
 @contextmanager
@@ -23,7 +27,58 @@ def device(name: Device) -> Iterator[None]:
         _chosen.pop()
 
 
-def training_device() -> str:
+@contextmanager
+def training_device(model: str) -> Iterator[str]:
+    """The device for all of one model's training, from the first move to it to the last one back."""
+    import torch
+
+    name = _resolved()
+    try:
+        with _deterministic if name == "cuda" else nullcontext():
+            yield name
+    except RuntimeError as error:
+        if isinstance(error, torch.cuda.OutOfMemoryError) or any(it in str(error) for it in _OUT_OF_MEMORY):
+            raise LinkcastError(
+                f"{model} ran out of GPU memory. Use a smaller network or batch, or --device cpu."
+            ) from None
+        raise
+
+
+class _Deterministic:
+    """Has a GPU add in a fixed order, so that a seed repeats.
+
+    The mode is the whole process's, so the last thread to leave is the one that puts it back.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+
+    def __enter__(self) -> None:
+        import torch
+
+        with self._lock:
+            if not self._users:
+                # Older versions of torch need this for cuBLAS, and read it once.
+                os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+                self._before = torch.get_deterministic_debug_mode()
+                # An operation with no such form then warns, which costs less than a failed training.
+                torch.set_deterministic_debug_mode(self._before or "warn")
+            self._users += 1
+
+    def __exit__(self, *error: object) -> None:
+        import torch
+
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                torch.set_deterministic_debug_mode(self._before)
+
+
+_deterministic = _Deterministic()
+
+
+def _resolved() -> str:
     """The chosen device as torch names it; for `auto`, a GPU if torch sees one."""
     import torch
 

@@ -13,7 +13,6 @@ from linkcast.arrays import Csr, Floats, Ids, slices
 from linkcast.graph import Graph, Pairs, Split
 from linkcast.kernels.overlap import common_neighbors
 from linkcast.models.base import Scorer, State
-from linkcast.models.neural.device import training_device
 from linkcast.models.neural.examples import Examples, hold_out
 from linkcast.models.neural.inputs import NodeInputs, node_inputs
 from linkcast.models.neural.layers import GCN, Linear, sparse_dropout
@@ -64,8 +63,8 @@ def _bytes_to_train(model: NCN, graph: Graph, inputs: NodeInputs, width: int) ->
     return 24 * width * (inputs.columns + graph.size + pairs) + 130 * graph.link_count + 55 * shared
 
 
-def learn(model: NCN, graph: Graph, seed: int) -> State:
-    rng, device = np.random.default_rng(seed), training_device()
+def learn(model: NCN, graph: Graph, seed: int, device: str) -> State:
+    rng = np.random.default_rng(seed)
     inputs = node_inputs(graph.nodes, model.inputs)
     width, _ = _width_and_dropout(model, inputs)
     inputs.require_room(model.name, width, _bytes_to_train(model, graph, inputs, width))

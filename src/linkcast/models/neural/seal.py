@@ -11,7 +11,6 @@ from linkcast.arrays import Floats, Ids, slices
 from linkcast.graph import Graph, Pairs
 from linkcast.kernels.pool import map_blocks
 from linkcast.models.base import Evidence, Scorer, State
-from linkcast.models.neural.device import training_device
 from linkcast.models.neural.enclosure import Batch, Encloser
 from linkcast.models.neural.examples import Examples, hold_out, require_links, some_links
 from linkcast.models.neural.settings import SEAL
@@ -24,8 +23,8 @@ _SIZED_LINKS = 500
 _SEEDS = 2**31
 
 
-def learn(model: SEAL, graph: Graph, seed: int) -> State:
-    rng, device = np.random.default_rng(seed), training_device()
+def learn(model: SEAL, graph: Graph, seed: int, device: str) -> State:
+    rng = np.random.default_rng(seed)
     observed, validation = hold_out(graph, rng, per_link=1)
     encloser, links = Encloser(model, observed), _teaching_links(graph, observed)
     require_links(len(links[0]))

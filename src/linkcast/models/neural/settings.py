@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 from linkcast.graph import Graph
 from linkcast.models.base import Scorer, State
 from linkcast.models.neural.base import NeuralModel
+from linkcast.models.neural.device import training_device
 from linkcast.models.neural.inputs import Inputs
 
 _MOST_DIMENSIONS = 1024
@@ -57,7 +58,8 @@ class GAE(_NodeEncoder):
     def learn(self, graph: Graph, seed: int) -> State:
         from linkcast.models.neural import autoencoders
 
-        return autoencoders.learn(self, graph, seed)
+        with training_device(self.name) as device:
+            return autoencoders.learn(self, graph, seed, device)
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
         from linkcast.models.neural import autoencoders
@@ -96,7 +98,8 @@ class NCN(_NodeEncoder):
     def learn(self, graph: Graph, seed: int) -> State:
         from linkcast.models.neural import ncn
 
-        return ncn.learn(self, graph, seed)
+        with training_device(self.name) as device:
+            return ncn.learn(self, graph, seed, device)
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
         from linkcast.models.neural import ncn
@@ -144,7 +147,8 @@ class SEAL(NeuralModel):
     def learn(self, graph: Graph, seed: int) -> State:
         from linkcast.models.neural import seal
 
-        return seal.learn(self, graph, seed)
+        with training_device(self.name) as device:
+            return seal.learn(self, graph, seed, device)
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
         from linkcast.models.neural import seal

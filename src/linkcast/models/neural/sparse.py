@@ -12,13 +12,15 @@ import torch
 from torch import Tensor
 from torch.autograd import Function
 
-from linkcast.arrays import Array, Csr, Ids, as_ids
+from linkcast.arrays import Array, Csr, Ids, as_ids, slices
 from linkcast.kernels.dense import dots
 from linkcast.kernels.simd import LANES
 from linkcast.kernels.sparse import product, widened
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+_CELLS_AT_ONCE = 1 << 24
 
 
 def on_host(tensor: Tensor) -> bool:
@@ -96,8 +98,12 @@ def _times(pattern: Pattern, values: Tensor, dense: Tensor) -> Tensor:
     if on_host(dense):
         arrays = values.detach().numpy(), dense.detach().numpy()
         return torch.from_numpy(product(pattern.rows, pattern.columns, *arrays, pattern.shape[0]))
-    places = pattern.places(dense.device)
-    return torch.sparse_coo_tensor(places, values.contiguous(), pattern.shape, check_invariants=False) @ dense
+    # torch's deterministic mode covers `index_add_`, but not the product of a sparse matrix.
+    rows, columns = pattern.places(dense.device)
+    sums = dense.new_zeros(pattern.shape[0], dense.shape[1])
+    for part in slices(len(rows), max(_CELLS_AT_ONCE // dense.shape[1], 1)):
+        sums.index_add_(0, rows[part], dense[columns[part]] * values[part, None])
+    return sums
 
 
 def _dots(pattern: Pattern, left: Tensor, right: Tensor) -> Tensor:

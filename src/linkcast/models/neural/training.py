@@ -64,11 +64,7 @@ def train(
     best, best_epoch, best_weights, seconds = -math.inf, 0, stepper.average, 0.0
     patience = every * math.ceil((model.patience or model.epochs) / every)
     start = working_seconds()
-    with (
-        _one_thread(),
-        _within_memory(model),
-        progress.task(f"Training {model.name}", model.epochs) as advance,
-    ):
+    with _one_thread(), progress.task(f"Training {model.name}", model.epochs) as advance:
         for epoch in range(1, model.epochs + 1):
             with torch.enable_grad():
                 loss = float(torch.stack([stepper.step(loss) for loss in losses()]).mean())
@@ -183,16 +179,6 @@ class _Stepper:
 def _assign(weights: Iterable[Tensor], values: Iterable[Tensor]) -> None:
     for weight, value in zip(weights, values, strict=True):
         weight.detach().copy_(value)
-
-
-@contextmanager
-def _within_memory(model: NeuralModel) -> Iterator[None]:
-    try:
-        yield
-    except torch.cuda.OutOfMemoryError:
-        raise LinkcastError(
-            f"{model.name} ran out of GPU memory. Use a smaller network or batch, or --device cpu."
-        ) from None
 
 
 def _diverged(model: NeuralModel, epoch: int) -> LinkcastError:
