@@ -1,3 +1,4 @@
+import errno
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,3 +42,17 @@ def cli(monkeypatch, capfd, tmp_path):
         return Run(stop.value.code or 0, *capfd.readouterr())
 
     return run
+
+
+@pytest.fixture
+def open_elsewhere(monkeypatch):
+    """Makes the file of a name impossible to replace, as Windows does while Excel shows it."""
+    names, replace = set(), Path.replace
+
+    def replace_unless_open(path, target):
+        if Path(target).name in names:
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", replace_unless_open)
+    return names.add

@@ -12,7 +12,7 @@ import pickle
 import secrets
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ import polars as pl
 
 from linkcast.errors import LinkcastError
 from linkcast.graph.nodes import objects
+from linkcast.unfinished import unfinished
 
 _ALIGNMENT = 64
 _LENGTH_BYTES = 8
@@ -32,18 +33,17 @@ _opening = threading.Lock()
 @contextmanager
 def shared(value: object, folder: Path) -> Iterator[Path]:
     """A hidden file in `folder` for `opened` to read, which lasts as long as the `with` block."""
-    path = folder.resolve() / f".{secrets.token_hex(8)}.part"
-    try:
+    with ExitStack() as files:
+        draft = files.enter_context(unfinished(folder.resolve() / f".{secrets.token_hex(8)}.part"))
         try:
-            path = path.rename(path.with_name(f".{_write(value, path)}.part"))
+            path = files.enter_context(unfinished(draft.with_name(f".{_write(value, draft)}.part")))
+            draft.rename(path)
         except OSError as error:
             raise LinkcastError(
                 f"The workers' copy of the model cannot be written in {folder}: {error.strerror}. "
                 "Make room there, and run this again."
             ) from None
         yield path
-    finally:
-        path.unlink(missing_ok=True)
 
 
 def _write(value: object, path: Path) -> str:

@@ -5,12 +5,19 @@ import secrets
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from linkcast.errors import LinkcastError, did_you_mean
 from linkcast.io.files import Where, expanded
+from linkcast.unfinished import keep, unfinished
+
+
+class Misplaced(LinkcastError):
+    """A result is whole, but could not be given its name."""
+
+    kept: Path
 
 
 def check_output(path: Where | None, inputs: Iterable[Any] = (), suffixes: Sequence[str] = ()) -> None:
@@ -33,7 +40,8 @@ def check_output(path: Where | None, inputs: Iterable[Any] = (), suffixes: Seque
         if path.exists() and not os.access(path, os.W_OK):
             raise LinkcastError(f"{path} is read-only. Choose another name, or allow writing to it.")
         if path.is_file() or not path.exists():
-            _new_file_beside(path.resolve()).unlink()
+            with _new_file_beside(path.resolve()):
+                pass
 
 
 def _is_same(path: Path, given: Where) -> bool:
@@ -53,22 +61,41 @@ def replacing(where: Where) -> Iterator[Path]:
             yield path  # a pipe or a device holds nothing to lose, and must not be replaced
             return
         final = path.resolve()
-        temporary = _new_file_beside(final)
-        try:
+        with _new_file_beside(final) as temporary:
             if final.exists():
                 shutil.copymode(final, temporary)
             yield temporary
             with temporary.open("rb+") as written:
                 os.fsync(written.fileno())
-            temporary.replace(final)
-        finally:
-            temporary.unlink(missing_ok=True)
+            try:
+                temporary.replace(final)
+            except OSError as error:
+                if not temporary.exists():
+                    raise
+                raise _set_aside(temporary, final, error) from None
 
 
-def _new_file_beside(path: Path) -> Path:
-    temporary = path.with_name(f".{path.stem[:40]}.{secrets.token_hex(4)}.part{path.suffix}")
-    temporary.touch(exist_ok=False)
-    return temporary
+def _set_aside(temporary: Path, final: Path, cause: OSError) -> Misplaced:
+    """Keep a finished result, if possible under a name that is not hidden."""
+    keep(temporary)
+    suffix = "".join(final.suffixes[-2:]) if final.suffix.lower() == ".gz" else final.suffix
+    name = f"{final.name.removesuffix(suffix)[:40]}-{secrets.token_hex(4)}{suffix}"
+    with suppress(OSError):
+        temporary = temporary.rename(final.with_name(name))
+    error = Misplaced(
+        f"{final} cannot be replaced: {cause.strerror or cause}. Another program may have it open. "
+        f"The result is kept as {temporary}."
+    )
+    error.kept = temporary
+    return error
+
+
+@contextmanager
+def _new_file_beside(path: Path) -> Iterator[Path]:
+    name = f".{path.stem[:40]}.{secrets.token_hex(4)}.part{path.suffix}"
+    with unfinished(path.with_name(name)) as temporary:
+        temporary.touch(exist_ok=False)
+        yield temporary
 
 
 @contextmanager

@@ -1,9 +1,13 @@
 """Blocks of rows become a table in the format that is asked for. Names in it stay text."""
 
 import gzip
+import io
+import os
+import re
 import sys
-import tempfile
+import traceback
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -15,6 +19,7 @@ from linkcast.io.tabular.numbers import as_text
 from linkcast.io.tabular.table import NUMBER
 from linkcast.io.write.output import replacing, suffix_of
 from linkcast.progress import note
+from linkcast.unfinished import waiting_room
 
 Frames = Iterable[pl.DataFrame]
 
@@ -47,7 +52,7 @@ def write_table(frames: Frames, path: Path | None, graph: Graph | None = None) -
         elif suffix in (".jsonl", ".ndjson"):
             file.writelines(frame.write_ndjson().encode() for frame in frames)
         elif suffix == ".xlsx":
-            _write_workbook(frames, file)
+            _write_workbook(frames, file, temporary.parent)
         elif suffix == ".graphml":
             from linkcast.io.write.graphml import write_graphml
 
@@ -89,32 +94,59 @@ def _write_json(frames: Frames, file: IO[bytes]) -> None:
 
 def _write_parquet(frames: Frames, file: IO[bytes], folder: Path) -> None:
     """Polars cannot append to a Parquet file, so the blocks wait on disk rather than in memory."""
-    with tempfile.TemporaryDirectory(".part", ".", folder) as waiting:
+    with waiting_room(folder) as waiting:
         parts: list[Path] = []
         for frame in frames:
-            parts.append(Path(waiting, f"{len(parts)}.arrow"))
+            parts.append(waiting / f"{len(parts)}.arrow")
             frame.write_ipc(parts[-1], compression="lz4")
-        pl.scan_ipc(parts, glob=False).sink_parquet(file)
+        try:
+            pl.scan_ipc(parts, glob=False).sink_parquet(file)
+        except pl.exceptions.ComputeError as error:  # which is how Polars reports a full disk here
+            if found := re.search(r"\(os error (\d+)\)", str(error)):
+                cause = os.strerror(int(found[1])) if os.name == "posix" else str(error)
+                raise OSError(int(found[1]), cause) from None
+            raise
 
 
-def _write_workbook(frames: Frames, file: IO[bytes]) -> None:
-    """Rows that one sheet cannot hold go on in the next."""
-    import xlsxwriter
+def _write_workbook(frames: Frames, file: IO[bytes], folder: Path) -> None:
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
     as_text_cells = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
-    with xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True, **as_text_cells}) as book:
-        sheet, row = None, _SHEET_ROWS
-        for frame in frames:
-            # A spreadsheet keeps 15 digits of a number, which would turn one long id into another.
-            frame = frame.with_columns(pl.col("^(source|target)$").cast(pl.String))
-            for cells in frame.iter_rows() if frame.height or sheet else [()]:
-                if sheet is None or row == _SHEET_ROWS:
-                    sheet, row = _new_sheet(book, frame), 0
-                row += bool(cells)
-                for place, cell in enumerate(cells):
-                    (sheet.write_string if isinstance(cell, str) else sheet.write)(row, place, cell)
-        if (count := len(book.worksheets())) > 1:
-            note(f"The rows fill {count} sheets, since one holds {_SHEET_ROWS:,} at most.")
+    # XlsxWriter leaves its archive open when it fails, and one on a full disk fails again as it is freed.
+    packed = io.BytesIO()
+    with waiting_room(folder) as waiting:
+        book = Workbook(
+            packed, {"constant_memory": True, "use_zip64": True, "tmpdir": waiting, **as_text_cells}
+        )
+        try:
+            _fill(book, frames)
+            book.close()
+        except FileCreateError as error:
+            traceback.clear_frames(error.args[0].__traceback__)
+            raise error.args[0] from None
+        finally:
+            for sheet in book.worksheets():
+                for piece in sheet.row_data_fh, sheet.fh:
+                    with suppress(OSError):
+                        piece.close()
+    file.write(packed.getbuffer())
+
+
+def _fill(book: Any, frames: Frames) -> None:
+    """Rows that one sheet cannot hold go on in the next."""
+    sheet, row = None, _SHEET_ROWS
+    for frame in frames:
+        # A spreadsheet keeps 15 digits of a number, which would turn one long id into another.
+        frame = frame.with_columns(pl.col("^(source|target)$").cast(pl.String))
+        for cells in frame.iter_rows() if frame.height or sheet else [()]:
+            if sheet is None or row == _SHEET_ROWS:
+                sheet, row = _new_sheet(book, frame), 0
+            row += bool(cells)
+            for place, cell in enumerate(cells):
+                (sheet.write_string if isinstance(cell, str) else sheet.write)(row, place, cell)
+    if (count := len(book.worksheets())) > 1:
+        note(f"The rows fill {count} sheets, since one holds {_SHEET_ROWS:,} at most.")
 
 
 def _new_sheet(book: Any, frame: pl.DataFrame) -> Any:
