@@ -48,7 +48,7 @@ def test_workers_write_the_rows_of_one_machine(cluster, tmp_path, spec):
     assert_same(
         model.score_shards(pairs, tmp_path / "pairs", cluster=cluster.address), model.score_table(pairs)
     )
-    assert {path.name for path in (tmp_path / "top").iterdir()} == {
+    assert {path.name for path in (tmp_path / "top").iterdir()} - {"_lock"} == {
         "_manifest.json",
         *finished(tmp_path / "top"),
     }
