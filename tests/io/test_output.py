@@ -2,6 +2,7 @@ import csv
 import json
 import os
 import zipfile
+from pathlib import Path
 
 import networkx as nx
 import polars as pl
@@ -158,3 +159,37 @@ def test_a_tilde_is_the_home_folder_in_every_path(tmp_path, monkeypatch):
         check_output("~/out.csv", [tmp_path / "out.csv"])
     with pytest.raises(lc.LinkcastError, match="no such file"):
         lc.read("~$out.xlsx")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("suffix", tables.LINK_SUFFIXES)
+def test_a_disk_that_fills_at_the_last_step_is_an_error_in_every_format(tmp_path, suffix):
+    path = tmp_path / f"out{suffix}"
+    path.symlink_to("/dev/full")
+    rows = pl.DataFrame({"source": range(20_000), "target": range(1, 20_001)})
+    with pytest.raises(lc.LinkcastError, match=r"cannot be written: .*No space left"):
+        write_table([rows], path, lc.read(rows))
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.csv.gz"])
+def test_a_result_that_cannot_take_its_name_is_kept(tmp_path, open_elsewhere, name):
+    (tmp_path / name).write_text("old")
+    open_elsewhere(name)
+    with pytest.raises(lc.LinkcastError, match="cannot be replaced: Access is denied") as refusal:
+        write_table(BLOCKS, tmp_path / name)
+    (kept,) = tmp_path.glob(name.replace("out", "out-*"))
+    assert f"kept as {kept}." in str(refusal.value)
+    assert pl.read_csv(kept, schema=RESULT.schema).equals(RESULT)
+    assert (tmp_path / name).read_text() == "old"
+
+
+@pytest.mark.parametrize("command", ["predict", "compare"])
+def test_a_file_that_is_open_elsewhere_costs_no_other(cli, open_elsewhere, command):
+    lc.synthetic.collaborations(100).write_csv("links.csv")
+    open_elsewhere("top.csv")
+    run = cli(command, "links.csv", "--model", "jaccard", "--out", "top.csv", "--report", "top.html")
+    assert run.code == 2
+    assert "The result is kept as" in run.err.splitlines()[-1]
+    assert Path("top.html").exists()

@@ -2,8 +2,7 @@
 
 import atexit
 import gc
-import io
-import os
+import signal
 import sys
 from contextlib import suppress
 from typing import Annotated
@@ -13,6 +12,7 @@ import typer
 import linkcast
 from linkcast.cli import compare, demo, embed, explain, fit, inspect, models, predict, score
 from linkcast.cli.groups import with_groups
+from linkcast.cli.process import prepare_streams, stop, stopping_cleanly
 from linkcast.cli.terminal import TerminalWatcher, answer, say
 from linkcast.errors import LinkcastError
 from linkcast.progress import watching
@@ -60,10 +60,9 @@ def main() -> None:
     # Imports make many objects and little garbage, and collecting it took a fifth of a short run.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows a pipe has a code page, which lacks most names
-        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+    prepare_streams()
     try:
-        with watching(TerminalWatcher()):
+        with stopping_cleanly(), watching(TerminalWatcher()):
             app(prog_name="linkcast")
     except LinkcastError as error:
         for number, line in enumerate(error.args):  # a line break within a line is a user's, and is escaped
@@ -74,8 +73,7 @@ def main() -> None:
         with suppress(OSError):
             sys.stdout.close()  # or what it still holds would fail again at exit
         sys.exit(2)
-    except SystemExit as stop:
-        if stop.code == _INTERRUPTED:
-            say("Stopped.")
-            os._exit(_INTERRUPTED)  # a normal exit would wait for the threads' kernels to return
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:
+            stop(signal.SIGINT)
         raise

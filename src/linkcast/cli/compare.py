@@ -10,6 +10,7 @@ from typer import Option
 
 from linkcast.cli.flags import Report, RunFlags, Trials, Tune, trials_asked
 from linkcast.cli.graph_flags import GraphFlags
+from linkcast.cli.outputs import Outputs
 from linkcast.cli.terminal import deliver, say, show
 from linkcast.errors import LinkcastError
 
@@ -113,16 +114,18 @@ def compare(
     elif out is None:
         deliver([result.table], None)
     write_page = partial(result.to_html, title=flags.title)
-    for path, write in (out, result.write), (save_split, result.save_split), (report, write_page):
-        if path is not None:
-            write(path)
-            say(f"Wrote {path}.")
-    for model, note in result.failures.items():
-        say(f"{model} {note}", "red")
-    if result.failures and set(result.failures) == set(asked) - {POPULARITY}:
-        raise LinkcastError("Every model that was asked for failed, so only the baselines have results.")
-    say(result.headline, "bold")
-    say(result.grounds)
+    with Outputs() as outputs:
+        for path, write in (out, result.write), (save_split, result.save_split), (report, write_page):
+            if path is not None:
+                with outputs.one():
+                    write(path)
+                    say(f"Wrote {path}.")
+        for model, note in result.failures.items():
+            say(f"{model} {note}", "red")
+        if result.failures and set(result.failures) == set(asked) - {POPULARITY}:
+            raise LinkcastError("Every model that was asked for failed, so only the baselines have results.")
+        say(result.headline, "bold")
+        say(result.grounds)
 
 
 def _show(result: "Comparison") -> None:

@@ -7,6 +7,8 @@ from typer import Option
 
 from linkcast.cli.flags import Cluster, ModelFlags, Out, Report, RunFlags, Shards, check_shard_flags
 from linkcast.cli.graph_flags import GraphFlags
+from linkcast.cli.outputs import Outputs, holding
+from linkcast.cli.process import while_read
 from linkcast.cli.summary import say_backtest
 from linkcast.cli.terminal import deliver, say
 from linkcast.errors import LinkcastError
@@ -40,18 +42,24 @@ def predict(
     if shards is not None and overall is not None:
         raise LinkcastError("--overall gives one list, which has no shards. Write it with --out.")
     check_shard_flags(shards, cluster, out)
-    graph, fitted = model.open(flags, run)
-    sources = [name.strip() for name in names] if names else None
-    if for_file is not None:
-        sources = [*(sources or []), *map(str, read_names(for_file, graph))]
-    find_sources(graph, sources)  # a misspelt name should not wait for the training
-    predictor = fitted()
-    if shards is None:
-        deliver(predictor.predict_blocks(top, sources=sources, overall=overall), out, graph)
-    else:
-        predictor.predict_shards(shards, top, sources=sources, cluster=cluster)
-        say(f"Wrote {shards}.")
-    if report is not None:
-        predictor.to_html(report, top, sources=sources, overall=overall, title=flags.title)
-        say(f"Wrote {report}.")
-    say_backtest(predictor)
+    with holding(shards, flags, model, run) as check_folder, Outputs() as outputs:
+        graph, fitted = model.open(flags, run)
+        sources = [name.strip() for name in names] if names else None
+        if for_file is not None:
+            sources = [*(sources or []), *map(str, read_names(for_file, graph))]
+        asked = find_sources(graph, sources)  # a misspelt name should not wait for the training
+        check_folder(graph, ("predict", asked, top))
+        predictor = fitted()
+        if shards is None:
+            with outputs.one():
+                deliver(
+                    while_read(predictor.predict_blocks(top, sources=sources, overall=overall)), out, graph
+                )
+        else:
+            predictor.predict_shards(shards, top, sources=sources, cluster=cluster)
+            say(f"Wrote {shards}.")
+        if report is not None:
+            with outputs.one():
+                predictor.to_html(report, top, sources=sources, overall=overall, title=flags.title)
+                say(f"Wrote {report}.")
+        say_backtest(predictor)

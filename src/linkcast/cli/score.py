@@ -7,6 +7,7 @@ from typer import Option
 
 from linkcast.cli.flags import Cluster, ModelFlags, Out, RunFlags, Shards, check_shard_flags
 from linkcast.cli.graph_flags import GraphFlags
+from linkcast.cli.outputs import Outputs, holding
 from linkcast.cli.summary import say_probability
 from linkcast.cli.terminal import deliver, say
 
@@ -28,12 +29,15 @@ def score(
 
     check_output(out, [*flags.inputs, pairs], LINK_SUFFIXES)
     check_shard_flags(shards, cluster, out)
-    graph, fitted = model.open(flags, run)
-    source, target = read_pairs(pairs, graph)
-    predictor, table = fitted(), pl.DataFrame({"source": source, "target": target})
-    if shards is None:
-        deliver([predictor.score_table(table)], out, graph)
-    else:
-        predictor.score_shards(table, shards, cluster=cluster)
-        say(f"Wrote {shards}.")
-    say_probability(predictor)
+    with holding(shards, flags, model, run) as check_folder, Outputs() as outputs:
+        graph, fitted = model.open(flags, run)
+        source, target = read_pairs(pairs, graph)
+        check_folder(graph, ("score", source, target))
+        predictor, table = fitted(), pl.DataFrame({"source": source, "target": target})
+        if shards is None:
+            with outputs.one():
+                deliver([predictor.score_table(table)], out, graph)
+        else:
+            predictor.score_shards(table, shards, cluster=cluster)
+            say(f"Wrote {shards}.")
+        say_probability(predictor)
