@@ -114,8 +114,9 @@ signal.signal(number, signal.SIG_DFL if number != signal.SIGINT else signal.defa
 def suggestions(self, asked, *rest):
     yield from whole(self, asked, *rest)
     if len(asked) > 8:
-        os.kill(os.getpid(), number)
-        threading.Event().wait()
+        # Each thread sends one, as an impatient user would.
+        signal.pthread_kill(threading.main_thread().ident, number)
+        threading.Event().wait(20)
 
 Predictor._suggestions = suggestions
 sys.modules["linkcast.api.predictor"]._SOURCES_PER_SHARD = 64

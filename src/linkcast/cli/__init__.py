@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import signal
 import sys
 from contextlib import suppress
 from typing import Annotated
@@ -12,7 +11,7 @@ import typer
 import linkcast
 from linkcast.cli import compare, demo, embed, explain, fit, inspect, models, predict, score
 from linkcast.cli.groups import with_groups
-from linkcast.cli.process import prepare_streams, stop, stopping_cleanly
+from linkcast.cli.process import prepare_streams, stopping_cleanly
 from linkcast.cli.terminal import TerminalWatcher, answer, say
 from linkcast.errors import LinkcastError
 from linkcast.progress import watching
@@ -37,7 +36,6 @@ for command in (
 ):
     app.command()(with_groups(command))
 
-_INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
@@ -73,7 +71,3 @@ def main() -> None:
         with suppress(OSError):
             sys.stdout.close()  # or what it still holds would fail again at exit
         sys.exit(2)
-    except SystemExit as ending:
-        if ending.code == _INTERRUPTED:
-            stop(signal.SIGINT)
-        raise

@@ -14,9 +14,10 @@ from linkcast.unfinished import abandon_all
 
 Item = TypeVar("Item")
 
-_STOPS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGXCPU") if hasattr(signal, name)]
+_STOPS = [getattr(signal, it) for it in ("SIGINT", "SIGTERM", "SIGHUP", "SIGXCPU") if hasattr(signal, it)]
+_INTERRUPTED = 128 + signal.SIGINT
 _READER_LEFT = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
-_SHOW_CURSOR = b"\x1b[?25h\n"
+_SHOW_CURSOR = b"\x1b[?25h"
 
 
 class _Outlet(io.FileIO):
@@ -69,26 +70,40 @@ def while_read(blocks: Iterable[Item]) -> Iterator[Item]:
 
 @contextmanager
 def stopping_cleanly() -> Iterator[None]:
-    """Handle the signals by which schedulers and terminals end a run, but for those that `nohup` ignores."""
-    may_handle = threading.current_thread() is threading.main_thread()
-    handled = [number for number in _STOPS if may_handle and signal.getsignal(number) == signal.SIG_DFL]
+    """Handle the signals that end a run, but for those that `nohup` or a shell has it ignore."""
+    interrupted = False
+
+    def handle(number: int, _: object) -> None:
+        nonlocal interrupted
+        if number == signal.SIGINT and not interrupted:
+            interrupted = True
+            raise KeyboardInterrupt
+        # An exception would not do: the compiler's callbacks drop it, and it could cut a clean-up short.
+        _stop(number)
+
+    before = {number: signal.getsignal(number) for number in _STOPS}
+    handled = [number for number in _STOPS if before[number] in (signal.SIG_DFL, signal.default_int_handler)]
+    if threading.current_thread() is not threading.main_thread():
+        handled = []
     for number in handled:
-        # An exception would not do, since one raised in a callback of the compiler is dropped.
-        signal.signal(number, lambda number, _: stop(number))
+        signal.signal(number, handle)
     try:
         yield
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:
+            _stop(signal.SIGINT)
+        raise
     finally:
         for number in handled:
-            signal.signal(number, signal.SIG_DFL)
+            signal.signal(number, before[number])
 
 
-def stop(number: int) -> NoReturn:
+def _stop(number: int) -> NoReturn:
     """End for this signal at once. A normal exit would wait for the threads' kernels to return."""
     abandon_all()
-    interrupted = number == signal.SIGINT  # which has unwound the stack, and so taken the bars down
     with suppress(OSError):  # the stream itself may be in the middle of a write
-        os.write(2, _SHOW_CURSOR * (os.isatty(2) and not interrupted) + b"Stopped.\n")
-    if not interrupted:
+        os.write(2, _SHOW_CURSOR * os.isatty(2) + b"Stopped.\n")
+    if number != signal.SIGINT:
         signal.signal(number, signal.SIG_DFL)
         signal.raise_signal(number)  # systemd takes this for a clean stop, and a status for a failure
     os._exit(128 + number)
