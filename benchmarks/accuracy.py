@@ -3,7 +3,7 @@
 from harness import data_set, heading, line
 
 import linkcast as lc
-from linkcast.evaluation.backtest import RIVALS
+from linkcast.evaluation.baselines import baselines
 
 GRAPHS = {
     "cora": {},
@@ -14,13 +14,14 @@ GRAPHS = {
     "drug-target": {"bipartite": True},
     "vispubs": {},
     "collegemsg": {},
+    "bitcoin-otc": {"directed": True},
 }
 
 heading("Graph", "Links", "`auto`", "Best heuristic", "Its recall@10", "Ratio", "Fit and rank")
 for name, options in GRAPHS.items():
     graph = lc.read(data_set(name) / "edges.csv", **options)
-    rivals = [rival for rival in (*RIVALS, "katz") if graph.kind in lc.models.model_class(rival).kinds]
-    table = lc.compare(graph, ["auto", *rivals]).table
+    split = lc.compare(graph, [])
+    table = lc.compare(graph, ["auto", "katz", *baselines(split.trials[0].observed)], split=split).table
     ours = table.filter(model="auto").row(0, named=True)
     best = table.remove(model="auto").sort("recall@10").row(-1, named=True)
     line(

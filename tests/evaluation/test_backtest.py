@@ -113,7 +113,12 @@ def test_baselines_follow_the_kind_of_graph():
     assert names(community(dated=True)) - plain == {
         f"{name}:half_life" for name in ("popularity", "resource_allocation", "l3")
     }
-    assert names(community("directed")) - plain == {"alternating_l3", "reciprocity"}
+    assert names(community("directed")) - plain == {
+        "alternating_l3",
+        "alternating_l3:power",
+        "undirected_l3",
+        "reciprocity",
+    }
 
 
 def test_recent_popularity_is_the_rival_where_fashions_change():

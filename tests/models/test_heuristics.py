@@ -105,7 +105,7 @@ def test_shortest_path_equals_networkx(case, directed):
 @pytest.mark.parametrize("model", HEURISTICS)
 @given(link_lists(), st.booleans(), st.integers(1, 4))
 def test_fused_top_equals_scoring_every_pair(model, case, directed, k):
-    graph = numbered(*case, directed=directed or model in ("alternating_l3", "reciprocity"))
+    graph = numbered(*case, directed=directed or model in ("alternating_l3", "undirected_l3", "reciprocity"))
     scores = score_matrix(graph, model) * (graph.matrix().toarray() == 0)
     top = lc.fit(graph, model).predict(k, details=False)
     for source, row in enumerate(scores):
@@ -153,7 +153,14 @@ def test_directed_heuristics_equal_their_matrix_forms(case):
     out, into = np.maximum(links.sum(axis=1), 1), np.maximum(links.sum(axis=0), 1)
     paths = (links / np.sqrt(into)) @ (links.T / np.sqrt(out)) @ links
     rate = (1 + (links * links.T).sum(axis=1)) / (2 + links.sum(axis=1))
-    for model, right in ("alternating_l3", paths), ("reciprocity", links.T * rate):
+    both = np.maximum(links, links.T)
+    damped = both / np.sqrt(np.maximum(both.sum(axis=0), 1))
+    for model, right in {
+        "alternating_l3": paths,
+        "alternating_l3:power=1": (links / into) @ (links.T / out) @ links,
+        "undirected_l3": damped @ damped @ both,
+        "reciprocity": links.T * rate,
+    }.items():
         np.testing.assert_allclose(
             score_matrix(graph, model) * (1 - links), off_diagonal(right) * (1 - links)
         )

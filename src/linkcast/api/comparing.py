@@ -83,7 +83,7 @@ def compare(
     graph, reduction = read(graph), Reduction(min_degree, cohort)
     if graph.reading.unreduced and not reduction:
         graph, reduction = graph.reading.unreduced
-    entrants = named(models, graph)
+    entrants = named(models)  # a misspelt model is refused before the splits are made
     if split is None:
         how = (
             since,
@@ -108,6 +108,8 @@ def compare(
                 "A saved split fixes the protocol, the repeats and the hidden links. Leave those options out."
             )
     top, metric = settle(trials[0], top, metric)
+    if models is None:
+        entrants = named([*(it.spec for it in baselines(trials[0].observed)), *QUICK_LEARNERS])
     if tune:
         inner = mirroring(trials[0])
         count = TRIALS if tune is True else tune
@@ -118,10 +120,10 @@ def compare(
     return Comparison(trials, with_close_calls_repeated(first, entrants, seed), top, metric, graph, seed)
 
 
-def named(models: Any, graph: Graph | None = None) -> dict[str, Model]:
+def named(models: Any) -> dict[str, Model]:
     """The models under the names that the table shows: as spelt, where they were given as text."""
     if models is None:
-        models = QUICK_LEARNERS if graph is None else [*(it.spec for it in baselines(graph)), *QUICK_LEARNERS]
+        models = QUICK_LEARNERS
     elif isinstance(models, str) or hasattr(models, "get_params") or not isinstance(models, Iterable):
         models = [models]
     found: dict[str, Model] = {}

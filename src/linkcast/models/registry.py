@@ -31,6 +31,7 @@ MODELS = {
     "total_neighbors": "heuristics.degrees:TotalNeighbors",
     "popularity": "heuristics.degrees:Popularity",
     "alternating_l3": "heuristics.directed:AlternatingL3",
+    "undirected_l3": "heuristics.directed:UndirectedL3",
     "reciprocity": "heuristics.directed:Reciprocity",
     "fallback": "auto.fallback:HeuristicFallback",
     "logistic": "classifiers.geometric:Logistic",

@@ -18,7 +18,7 @@ from linkcast.graph import Graph
 from linkcast.io.tabular.numbers import as_text
 from linkcast.io.tabular.table import NUMBER
 from linkcast.io.write.output import replacing, suffix_of
-from linkcast.progress import note
+from linkcast.progress import note, warn
 from linkcast.unfinished import waiting_room
 
 Frames = Iterable[pl.DataFrame]
@@ -77,7 +77,7 @@ def _write_delimited(frames: Frames, write: Callable[[bytes], object], separator
                 frame = frame.with_columns(("'" + column).zip_with(risky, column).alias(column.name))
         write(frame.write_csv(include_header=not place, separator=separator).encode())
     if neutralised:
-        note(
+        warn(
             f"{counted(neutralised, 'cell')} that a spreadsheet would run as a formula got a ' in front. "
             "Parquet, JSON and xlsx keep such names exact."
         )

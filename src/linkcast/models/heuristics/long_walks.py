@@ -87,16 +87,24 @@ class Katz(WalkSum):
         return walk_scorer(self, graph, self.max_length, self.beta)
 
 
+@dataclass(frozen=True)
 class L3(WalkSum):
     """The sum of 1 / √(d(x) d(y)) over paths u - x - y - v (Kovács et al. 2019).
 
-    It suits graphs where like does not link to like: proteins, people and products.
+    It suits graphs where like does not link to like: proteins, people and products. `power` takes the
+    place of the root's 1/2. At 1, a source's targets come in the order of a three-step random walk.
     """
 
     name = "l3"
 
+    power: float = 0.5
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.power <= 2:
+            raise LinkcastError(f"{self.name}'s power must be from 0 to 2, not {self.power}.")
+
     def through(self, degree: Offsets) -> Floats:
-        return degree.astype(np.float64) ** -0.5
+        return degree.astype(np.float64) ** -self.power
 
     def scorer(self, graph: Graph, state: State) -> Scorer:
         return walk_scorer(self, graph, 3)
