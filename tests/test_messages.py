@@ -30,6 +30,19 @@ def test_dropped_rows_warn_and_clean_ones_do_not():
         lc.read(rows.head(2))
 
 
+def test_rows_without_a_date_warn():
+    rows = lc.synthetic.collaborations(60)
+    with pytest.warns(lc.LinkcastWarning, match=r"without a time \(3\)"):
+        lc.read(rows.with_columns(pl.when(pl.int_range(pl.len()) >= 3).then("date")))
+
+
+def test_a_setting_of_the_wrong_type_is_a_plain_error():
+    with pytest.raises(lc.LinkcastError, match="between 0 and 1, not '10%'"):
+        lc.fit(graph_of("ab bc"), "l3", missing="10%")
+    with pytest.raises(lc.LinkcastError, match="whole number"):
+        lc.fit(graph_of("ab bc"), "l3").predict(overall=True)
+
+
 def test_an_error_names_a_keyword_in_python_and_a_flag_on_the_command_line(cli):
     Path("rows.csv").write_text("source,target\na,b\n")
     with pytest.raises(lc.LinkcastError, match="min_degree= must be at least 1"):

@@ -22,7 +22,7 @@ class LinkcastWarning(UserWarning):
 
 
 def require_whole(setting: str, value: object, least: int) -> None:
-    if not isinstance(value, Integral) or int(value) < least:
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
         raise LinkcastError(f"{setting} must be a whole number, at least {least}, not {value!r:.60}.")
 
 

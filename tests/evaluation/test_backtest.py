@@ -64,6 +64,22 @@ def test_the_promise_holds_for_any_missing_share(missing):
     assert top["probability"].mean() == pytest.approx(came.mean(), rel=0.25)
 
 
+def test_the_headline_allows_for_links_that_were_missing_all_along():
+    links = np.array(nx.planted_partition_graph(60, 14, 0.97, 0.003, seed=0).edges)
+    lost = np.random.default_rng(0).random(len(links)) < 0.1
+    predictor = lc.fit(numbered(840, links[~lost]), "jaccard")
+    top, backtest = predictor.predict(overall=100), predictor.backtest
+    came = numbered(840, links[lost]).has_link(top["source"].to_numpy(), top["target"].to_numpy()).sum()
+    assert backtest.surest_hits < 0.7 * came
+    assert backtest.expected_surest_hits == pytest.approx(came, rel=0.2)
+    assert f"expect about {backtest.expected_surest_hits:.0f} to be missing links" in backtest.headline
+
+
+def test_a_lead_within_the_noise_is_called_close():
+    assert "too close to call" in str(lc.fit(community(people=300), "adamic_adar").backtest)
+    assert not lc.fit(community(people=300), "popularity").backtest.rival_is_close
+
+
 def test_figures_are_withheld_after_a_bulk_import():
     rng, names = np.random.default_rng(0), DATED["source"].unique().sort().to_numpy()
     imported = pl.DataFrame(
@@ -140,7 +156,7 @@ def test_the_figures_in_words():
     headline, over_all, method, untested = backtest.sentences
     assert headline == "Of the 100 surest suggestions, 8 came true within 3 years."
     assert over_all == (
-        "Over all lists, 1 in 340 did: 120 times chance, and 1.10 times the best simple rule (l3)."
+        "Of all suggestions, 1 in 340 did: 120 times chance, and 1.10 times the best simple rule (l3)."
     )
     assert "1 in 400 to 1 in 250" in method
     assert "40 repeats" in untested

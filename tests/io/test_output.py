@@ -61,12 +61,12 @@ FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =cmd|'/c calc'!A0"]
 HARMLESS = ["@ana", "@ana@social.example", "-5", "-1.5e3", "+4915112345", "a=b", "-"]
 
 
-def test_formulas_are_neutralised_in_csv_and_the_run_says_so(tmp_path, notes):
+def test_formulas_are_neutralised_in_csv_and_the_run_says_so(tmp_path):
     names = FORMULAS + HARMLESS
-    write_table([pl.DataFrame({"source": names, "target": "x"})], tmp_path / "out.csv")
+    with pytest.warns(lc.LinkcastWarning, match="^6 cells"):
+        write_table([pl.DataFrame({"source": names, "target": "x"})], tmp_path / "out.csv")
     with (tmp_path / "out.csv").open(newline="") as file:
         assert [row[0] for row in csv.reader(file)][1:] == [f"'{name}" for name in FORMULAS] + HARMLESS
-    assert notes[0].startswith("6 cells")
 
 
 def test_a_neutralised_name_is_still_found(tmp_path):

@@ -19,7 +19,7 @@ from toys import community
 
 import linkcast as lc
 from linkcast.api.predictor import Predictor
-from linkcast.evaluation.backtest import Tested
+from linkcast.evaluation import backtest
 from linkcast.evaluation.holdout import Holdout
 from linkcast.models import MODELS, model_class, registry
 from linkcast.storage import archive
@@ -56,7 +56,7 @@ def test_every_model_comes_back_the_same_on_any_thread_count(again, name):
         scorer = model.fit(
             replace(community(model.kinds[0], dated=True), nodes=described(model.kinds[0]).nodes), 1
         )
-    fitted = Predictor(model, scorer, 1, Holdout(), Tested())
+    fitted = Predictor(model, scorer, 1, Holdout(), backtest.Tested())
     loaded = again(fitted)
     sources = fitted.graph.nodes.ids(fitted.graph.sources[:5])
     with lc.threads(1):

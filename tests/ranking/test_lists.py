@@ -78,7 +78,7 @@ def test_the_back_test_counts_by_hand():
     assert backtest.hits_low < backtest.hits == pytest.approx(2 / 3)
     assert backtest.chance_hits == pytest.approx(2 / 3 * 10 / 43)
     assert backtest.hidden == "15 new links dated 2"
-    assert backtest.chance_of == "the link appears within 1 time step"
+    assert backtest.chance_of == "the link appears within 1 time step, if that period is like the last"
     assert (backtest.surest, backtest.surest_hits, backtest.newcomers) == (15, 15, 1)
     assert backtest.headline == "Of the 15 surest suggestions, 15 came true within 1 time step."
 

@@ -6,7 +6,7 @@ import pytest
 from toys import community, graph_of
 
 import linkcast as lc
-from linkcast.ranking.calibration import Calibration
+from linkcast.ranking.calibration import Calibration, _borne_out
 
 
 @pytest.mark.parametrize("model", ["rooted_pagerank", "popularity", "auto:effort=0.1"])
@@ -42,6 +42,22 @@ def test_noise_among_the_surest_scores_is_no_trend(seed):
     scores = rng.normal(size=10_000)
     calibration = Calibration.fit(scores, rng.random(len(scores)) < 0.1, np.ones(len(scores)), -20)
     assert calibration(np.sort(scores)[-100:]).mean() < 0.16
+
+
+@pytest.mark.parametrize("slope", [0.0, 0.3, 0.6])
+def test_a_steep_trend_goes_on_only_as_far_as_the_surest_pairs_bear_it_out(slope):
+    odds = 0.1 * (1000 / np.arange(1, 1001)) ** slope
+    right = np.random.default_rng(0).random(1000) < odds / (1 + odds)
+    assert _borne_out(0.7, np.log(0.1), right) == pytest.approx(slope, abs=0.15)
+
+
+def test_the_curve_falls_where_the_highest_scores_are_plainly_wrong():
+    rng = np.random.default_rng(0)
+    scores = np.sort(rng.normal(size=60_000))
+    chance = 0.2 / (1 + np.exp(6 - 3 * scores))
+    chance[-250:] = 0
+    calibration = Calibration.fit(scores, rng.random(len(scores)) < chance, np.ones(len(scores)), -20)
+    assert calibration(scores[-100:]).mean() < 0.05
 
 
 def test_a_fallback_is_saved_as_what_it_is(tmp_path):

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkcast.arrays import Floats, Ids, Mask, run_starts
+from linkcast.arrays import Array, Floats, Ids, run_starts
+from linkcast.errors import counted
 from linkcast.evaluation.backtest_result import SUREST, TOP, Backtest
 from linkcast.evaluation.baselines import baselines
 from linkcast.evaluation.holdout import HIDDEN_SHARE, Holdout
@@ -17,7 +18,7 @@ from linkcast.graph.sampling import random_targets
 from linkcast.memory import require_memory
 from linkcast.models import Model, Scorer, State
 from linkcast.ranking.blocks import score_loose, score_pairs, top_targets
-from linkcast.ranking.calibration import Calibration
+from linkcast.ranking.calibration import Calibration, chance_of_missing
 from linkcast.ranking.link_scores import link_scores
 
 _FEWEST_HIDDEN = 10
@@ -29,9 +30,8 @@ _RELIABILITY_BINS = 8
 _BYTES_PER_COPIED_LINK = 24
 _BYTES_PER_COPIED_ROW = 12
 _IN_GROUPS = (
-    "had {:.3g}% of the links gone missing one by one, the graph would hold many groups that lack just a "
-    "link or two, and it does not. Its links may come a group at a time, as co-authors' do, so hiding single "
-    "ones would flatter any model. Give dates with --time, or a lower --missing"
+    "the links seem to come a group at a time, as co-authors' do, since almost no group lacks just a link or "
+    "two. Hiding single links would then flatter any model. Give dates with --time"
 )
 
 
@@ -96,16 +96,18 @@ def run_backtest(graph: Graph, model: Model, state: State, holdout: Holdout, see
     findable = int(np.minimum(due, TOP).sum())
     by_score = (split.hides(it.pairs)[np.argsort(-it.scores, kind="stable")] for it in lists.values())
     if at_random and any(comes_in_groups(right, findable, holdout.missing) for right in by_score):
-        return Tested(withheld=_IN_GROUPS.format(100 * holdout.missing))
-    best_first = _best_first(split, listed)
-    missing = plausible_missing(best_first, holdout.missing) if at_random else holdout.missing
+        return Tested(withheld=_IN_GROUPS)
+    best_first = _best_first(split.observed, listed)
+    is_right = split.hides(listed.pairs)
+    missing = plausible_missing(is_right[best_first], holdout.missing) if at_random else holdout.missing
     # Where the assumed share is ruled out, the surest hidden links are unlike any that are really missing.
     surest = best_first[: SUREST if missing == holdout.missing else 0]
 
     hits = _hits(split, listed.pairs)
-    margin = 1.96 * hits.std() / np.sqrt(max(len(hits) - 1, 1))
-    rivals = {name: float(_hits(split, it.pairs).mean()) for name, it in lists.items()}
-    rival = max(rivals, key=rivals.__getitem__)
+    margin = _margin(hits)
+    rivals = {name: _hits(split, it.pairs) for name, it in lists.items()}
+    rival = max(rivals, key=lambda name: rivals[name].sum())
+    lead = hits - rivals[rival]
     hidden, outcome, chance_of = holdout.describe(graph, len(split.hidden_keys), missing)
     promised, right = _reliability(calibration, split, listed)
     backtest = Backtest(
@@ -118,28 +120,36 @@ def run_backtest(graph: Graph, model: Model, state: State, holdout: Holdout, see
         hits_high=float(max(hits.mean() + margin, 3 / len(hits))),
         recall=float(np.mean(hits[due > 0] / due[due > 0])),
         rival=rival,
-        rival_hits=rivals[rival],
+        rival_hits=float(rivals[rival].mean()),
         chance_hits=float(np.mean(due * np.minimum(TOP / np.maximum(observed.option_counts(sources), 1), 1))),
         promised=promised,
         observed=right,
         outcome=outcome,
         suggestions=len(listed.scores),
         surest=len(surest),
-        surest_hits=int(surest.sum()),
+        surest_hits=int(is_right[surest].sum()),
         sampled=len(sources) < len(observed.sources),
         repeats=split.repeats,
         newcomers=newcomers,
+        rival_is_close=bool(lead.any() and abs(lead.mean()) <= _margin(lead)),
     )
-    if final is not None and at_random:
+    if calibration is not None and final is not None and at_random:
         final = final.allowing_for(missing, HIDDEN_SHARE)
+        chances = calibration.allowing_for(missing, HIDDEN_SHARE)(listed.scores)
+        surest_rate = np.array([backtest.surest_hits / max(len(surest), 1)])
+        backtest = replace(
+            backtest,
+            expected_hits=float(chances.sum() / len(sources)),
+            expected_surest_hits=len(surest) * chance_of_missing(surest_rate, missing, HIDDEN_SHARE).item(),
+        )
     return Tested(backtest, final, "too few links could be hidden to tell")
 
 
 def _too_few_new_links(split: Split, newcomers: int) -> str:
     return (
-        f"the latest period has only {len(split.hidden_keys):,} new links between nodes that were known "
-        f"before it, beside {split.repeats:,} repeats and {newcomers:,} of newcomers. "
-        "--time none hides links at random instead"
+        f"the latest period has only {counted(len(split.hidden_keys), 'new link')} between nodes that were "
+        f"known before it, beside {counted(split.repeats, 'repeat')} and {counted(newcomers, 'link')} of "
+        "newcomers. --time none hides links at random instead"
     )
 
 
@@ -162,12 +172,17 @@ def _hits(split: Split, listed: Pairs) -> Floats:
     return listed.where(split.hides(listed)).sizes.astype(float)
 
 
-def _best_first(split: Split, listed: Scored) -> Mask:
-    """Whether each suggested link was hidden, from the highest score down. An undirected link counts once."""
-    keys = split.observed.keys_of(*listed.pairs.ends)
+def _margin(values: Floats) -> float:
+    """Half the width of their mean's 95% interval."""
+    return float(1.96 * values.std() / np.sqrt(max(len(values) - 1, 1)))
+
+
+def _best_first(graph: Graph, listed: Scored) -> Array:
+    """The suggestions' places, from the highest score down. An undirected link comes once."""
+    keys = graph.keys_of(*listed.pairs.ends)
     by_link = np.lexsort((-listed.scores, keys))
     once = by_link[run_starts(keys[by_link])]
-    return split.hides(listed.pairs)[once[np.argsort(-listed.scores[once], kind="stable")]]
+    return once[np.argsort(-listed.scores[once], kind="stable")]
 
 
 def _calibrate(

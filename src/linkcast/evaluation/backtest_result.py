@@ -46,6 +46,12 @@ class Backtest:
     """Links of the hidden period that were known before it, and so could not be suggested."""
     newcomers: int = 0
     """Hidden links of nodes that had no other."""
+    rival_is_close: bool = False
+    """Whether the paired 95% interval of the lead over `rival`, or of the lag behind it, holds zero."""
+    expected_hits: float | None = None
+    """Without dates: `hits`, allowing for the right suggestions that were missing links all along."""
+    expected_surest_hits: float | None = None
+    """The same for `surest_hits`."""
 
     def __str__(self) -> str:
         return " ".join(self.sentences)
@@ -54,30 +60,53 @@ class Backtest:
     def headline(self) -> str:
         """What a person would act on."""
         if not self.surest:
-            return f"Over all lists, {self.rate(self.hits)} suggestions {self.outcome}."
+            if self.expected_hits is None:
+                return f"Of all suggestions, {self.rate(self.hits)} {self.outcome}."
+            return f"Of all suggestions, expect {self.rate(self.expected_hits)} to be missing links."
         among = f" for a random {counted(self.sources, 'node')}" if self.sampled else ""
-        return f"Of the {self.surest:,} surest suggestions{among}, {self.surest_hits:,} {self.outcome}."
+        right = f"{self.surest_hits:,} {self.outcome}"
+        if self.expected_surest_hits is not None:
+            right = f"expect about {self.expected_surest_hits:.0f} to be missing links"
+        return f"Of the {self.surest:,} surest suggestions{among}, {right}."
 
     @property
     def sentences(self) -> list[str]:
-        """The headline; the rate over all lists, beside its baselines; and how it was measured."""
-        over_all = f"Over all lists, {self.rate(self.hits)} did" if self.surest else "That is"
-        if self.hits and self.chance_hits and self.rival_hits:
-            over_all += (
-                f"{':' if self.surest else ''} {_ratio(self.hits / self.chance_hits)} times chance, and "
-                f"{_ratio(self.hits / self.rival_hits)} times the best simple rule ({self.rival})"
-            )
-        else:
-            over_all += f"; for the best simple rule ({self.rival}) it was {self.rate(self.rival_hits)}"
-        method = (
-            f"This back-test fitted the model again without {self.hidden}, and checked the top {TOP} of "
-            f"{counted(self.sources, 'node')}. The 95% interval for all lists is {self.rate(self.hits_low)} "
-            f"to {self.rate(self.hits_high)}. They held {self.recall:.0%} of a node's hidden links, which "
-            f"compare calls recall@{TOP} and measures on a draw of its own."
-        )
+        """The headline; the rate of all suggestions, beside its baselines; and how it was measured."""
         unclear = "The model is not clearly better than chance here." * (self.hits_low <= self.chance_hits)
-        parts = self.headline, f"{over_all}.", unclear, method, not_tested(self.repeats, self.newcomers)
-        return [part for part in parts if part]
+        parts = self.headline, self._beside_baselines, unclear, self._method
+        return [part for part in (*parts, not_tested(self.repeats, self.newcomers)) if part]
+
+    @property
+    def _beside_baselines(self) -> str:
+        rate = f"{self.rate(self.hits)} did"
+        if self.expected_hits is not None:
+            rate = f"expect {self.rate(self.expected_hits)}"
+        if not (self.hits and self.chance_hits and self.rival_hits):
+            rival = f"The best simple rule ({self.rival}) got {self.rate(self.rival_hits)} right."
+            return f"Of all suggestions, {rate}. {rival}" if self.surest else rival
+        return (
+            (f"Of all suggestions, {rate}:" if self.surest else "That is")
+            + f" {_ratio(self.hits / self.chance_hits)} times chance, and "
+            + f"{_ratio(self.hits / self.rival_hits)} times the best simple rule ({self.rival})"
+            + (", which is too close to call." if self.rival_is_close else ".")
+        )
+
+    @property
+    def _method(self) -> str:
+        interval = f"a 95% interval of {self.rate(self.hits_low)} to {self.rate(self.hits_high)}"
+        count = f"The rate of all has {interval}."
+        if self.expected_hits is not None:
+            count = (
+                "It counts as right only the links that it hid: "
+                + f"{self.surest_hits:,} of the surest, and " * bool(self.surest)
+                + f"{self.rate(self.hits)} of all, with {interval}. What to expect also allows for the links "
+                "that were missing all along."
+            )
+        return (
+            f"This back-test fitted the model again without {self.hidden}, and checked the top {TOP} of "
+            f"{counted(self.sources, 'node')}. {count} Those lists found {self.recall:.0%} of a node's "
+            f"hidden links; `linkcast compare` calls that recall@{TOP}, and draws its own test."
+        )
 
     def rate(self, hits: float) -> str:
         """Hits per list as '1 in 340' of the model's suggestions."""

@@ -1,6 +1,7 @@
 """Which links stand in for the ones that `predict` is asked to find."""
 
 from dataclasses import dataclass
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -39,8 +40,10 @@ class Holdout:
     horizon: str | float | None = None
 
     def __post_init__(self) -> None:
-        if not 0 < self.missing < 1:
-            raise LinkcastError(f"--missing is a share of all links, between 0 and 1, not {self.missing}.")
+        if not isinstance(self.missing, Real) or not 0 < float(self.missing) < 1:
+            raise LinkcastError(
+                f"--missing is a share of all links, between 0 and 1, not {self.missing!r:.40}."
+            )
 
     def period(self, graph: Graph) -> Period | None:
         """The times to hide, or None where links are hidden at random."""
@@ -77,7 +80,7 @@ class Holdout:
             f"{counted(hidden, 'new link')} "
             + (f"dated {last}" if first == last else f"from {first} to {last}"),
             f"came true within {span}",
-            f"the link appears within {span}",
+            f"the link appears within {span}, if that period is like the last",
         )
 
     def burst(self, graph: Graph) -> str | None:
@@ -119,7 +122,7 @@ class Holdout:
             )
         if len(hidden) < 5 and abs(len(hidden) * step - span) > span / 5:
             raise LinkcastError(
-                f"The dates are {clock.show_span(step)} apart, so they cannot tell what comes within "
-                f"{clock.echo(self.horizon)}. Make --horizon a whole number of those steps."
+                f"The latest dates are typically {clock.show_span(step)} apart, so they cannot tell what "
+                f"comes within {clock.echo(self.horizon)}. Make --horizon a multiple of that."
             )
         return float(hidden[0])

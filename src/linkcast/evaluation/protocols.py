@@ -93,7 +93,10 @@ class Protocol:
         rest, _ = random_targets(observed, observed.targets, sources, _AUC_TARGETS, rng)
         test = Labelled.of(links.ends, rest.where(~split.hides(rest)).ends)
         _require_non_links(test)
-        note = f"Each of {counted(len(sources), 'node')} ranks every legal target, as predict does."
+        note = (
+            f"Each of {counted(len(sources), 'node')} with a hidden link ranks every legal target, as "
+            "predict does. A back-test also counts the other nodes' lists, so its rate is below precision."
+        )
         statistics = {
             "sources": len(sources),
             "mean_destinations": len(links) / len(sources),

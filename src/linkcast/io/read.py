@@ -176,7 +176,10 @@ def read(
         *(_on_sides(graph) if undecided else ()),
     ]
     lost = [f"{cause} ({count:,})" for cause, count in graph.reading.skipped.items() if cause not in _NO_LOSS]
-    for message in [*[f"{links.label}: left out {', '.join(lost)}."] * bool(lost), *doubts]:
+    losses = [f"{links.label}: left out {', '.join(lost)}."] if lost else []
+    if graph.rows.undated is not None and (count := int(graph.rows.undated.sum())):
+        losses.append(f"{links.label}: rows without a time ({count:,}) stay out of every test by date.")
+    for message in [*losses, *doubts]:
         progress.warn(message, summarised=True)
     return _remarking(graph, *doubts)
 

@@ -14,11 +14,15 @@ _SHARPNESS = 8
 """How abruptly a chance that would pass certainty is bent back below it."""
 _SLOPES = 0.05, 0.7
 """The least and the most that log-odds may gain above the last bin, where the rank is e times better."""
+_SLOPE_DOUBT = 0.3
+"""The standard deviation of that gain about the trend of the bins."""
+_EVIDENCE_TO_FALL = 14
+"""In log-likelihood. It is high, since an undirected link is often listed from both ends and counts twice."""
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """A rising curve through knots, straight between them in log-odds and level beyond them."""
+    """A curve through knots, straight between them in log-odds and level beyond them."""
 
     scores: Floats
     log_odds: Floats
@@ -33,17 +37,9 @@ class Calibration:
         return Calibration(np.interp(self.scores, ours, theirs) + beyond, self.log_odds)
 
     def allowing_for(self, missing: float, hidden: float) -> "Calibration":
-        """From the chance of being a hidden link to that of being a missing one, given the two shares.
-
-        The back-test's graph lacks the links that were missing all along as well as those that it hid,
-        and can only count the latter as right. So even a certain link scores there only `countable`.
-        The last factor keeps low chances as they were measured: a thinner graph has fewer links left to
-        hide, but the same evidence counts for more in it. It fades as a link becomes certain.
-        """
-        share = countable(missing, hidden)
-        true = self(self.scores) / share
-        true = _SUREST * true / (_SUREST**_SHARPNESS + true**_SHARPNESS) ** (1 / _SHARPNESS)
-        return Calibration(self.scores, np.log(true / (1 - true) * (1 - share) * (1 - hidden) ** (1 - true)))
+        """The curve of the chance of being a missing link, not a hidden one."""
+        chances = chance_of_missing(self(self.scores), missing, hidden)
+        return Calibration(self.scores, np.log(chances / (1 - chances)))
 
     @classmethod
     def fit(cls, scores: Floats, is_link: Mask, weights: Floats, seam: float) -> "Calibration | None":
@@ -70,7 +66,9 @@ class Calibration:
         typical_pair = np.bincount(bins, weights * scores) / pairs
         typical_link = (np.bincount(bins, weights * is_link * scores) + typical_pair) / (hits + 1)
         curve = cls((typical_pair + typical_link) / 2, np.log(rates / (1 - rates)))
-        return curve._continued(np.sort(scores), trend)
+        above = np.flatnonzero(scores > curve.scores[-1])
+        right = is_link[above[np.argsort(-scores[above], kind="stable")]]
+        return curve._continued(np.sort(scores), _borne_out(trend, curve.log_odds[-1], right))
 
     def _continued(self, scores: Floats, trend: float) -> "Calibration":
         """The curve beyond its last knot, where too few links lie to fill another bin.
@@ -104,6 +102,34 @@ def _trend(pairs: Array, hits: Array) -> float:
         np.log(ranks), np.log(rates / (1 - rates)), 1, w=precision, cov="unscaled"
     )
     return float(np.clip(-slope - np.sqrt(errors[0, 0]), *_SLOPES))
+
+
+def _borne_out(trend: float, log_odds: float, right: Mask) -> float:
+    """The likeliest slope up to `trend`, given which pairs above the last knot are `right`, surest first.
+
+    Some scores are at their best below the very top, where hubs or twins that are no link crowd out the
+    rest. So the slope may be negative, but only on overwhelming evidence.
+    """
+    slopes = np.append(np.linspace(_SLOPES[0], trend, 14), -np.linspace(0.1, 2, 20))
+    logits = log_odds + slopes[:, None] * np.log(len(right) / np.arange(1, len(right) + 1))
+    likelihood = (logits * right - np.logaddexp(0, logits)).sum(axis=1)
+    doubt = np.where(slopes > 0, ((slopes - trend) / _SLOPE_DOUBT) ** 2 / 2, _EVIDENCE_TO_FALL)
+    return float(slopes[np.argmax(likelihood - doubt)])
+
+
+def chance_of_missing(rates: Floats, missing: float, hidden: float) -> Floats:
+    """From the chance of being a hidden link to that of being a missing one, given the two shares.
+
+    The back-test's graph lacks the links that were missing all along as well as those that it hid, and can
+    only count the latter as right. So even a certain link scores there only `countable`. The last factor
+    keeps low chances as they were measured: a thinner graph has fewer links left to hide, but the same
+    evidence counts for more in it. It fades as a link becomes certain.
+    """
+    share = countable(missing, hidden)
+    true = rates / share
+    true = _SUREST * true / (_SUREST**_SHARPNESS + true**_SHARPNESS) ** (1 / _SHARPNESS)
+    odds = true / (1 - true) * (1 - share) * (1 - hidden) ** (1 - true)
+    return odds / (1 + odds)
 
 
 def countable(missing: float, hidden: float) -> float:

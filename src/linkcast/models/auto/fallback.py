@@ -27,7 +27,7 @@ class HeuristicFallback(Model):
 def remark_on(graph: Graph) -> str:
     fault = "is too small" if graph.link_count < _SMALL else "has too little structure"
     first = "l3" if graph.bipartite else "resource_allocation"
-    return f"The graph {fault} to learn from, so auto gives way to a heuristic: fallback, led by {first}."
+    return f"The graph {fault} to learn from, so a simple rule ranks in place of auto: mainly {first}."
 
 
 class _FallbackScorer(Scorer):
