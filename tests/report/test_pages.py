@@ -43,7 +43,7 @@ def data_of(html):
 def test_search_finds_each_name_as_text_and_draws_its_paths(opened, width, directed):
     fitted = predictor(directed)
     page = opened(fitted.to_html(title=ODD[0]), width)
-    assert "suggestions were right" in page.inner_text("h1")
+    assert page.inner_text("h1") == fitted.backtest.headline
     assert page.title().endswith(ODD[0])
     for name in ODD:
         page.fill("#search", name)
@@ -81,7 +81,8 @@ def test_the_comparison_opens_with_the_verdict_and_shows_every_figure(opened):
 
 def test_a_graph_too_small_to_test_or_to_suggest_for(opened):
     page = opened(lc.fit(graph_of("ab bc cd"), "l3").to_html())
-    assert "too small to tell" in page.inner_text("h1")
+    assert "no telling how often" in page.inner_text("h1")
+    assert "too few links" in page.inner_text(".lead")
     assert page.locator(".suggestion").count() == 1
     assert "nothing to suggest" in opened(lc.fit(graph_of("ab"), "l3").to_html()).inner_text("#status")
 

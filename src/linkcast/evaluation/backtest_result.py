@@ -72,8 +72,8 @@ class Backtest:
     @property
     def sentences(self) -> list[str]:
         """The headline; the rate of all suggestions, beside its baselines; and how it was measured."""
-        unclear = "The model is not clearly better than chance here." * (self.hits_low <= self.chance_hits)
-        parts = self.headline, self._beside_baselines, unclear, self._method
+        unclear = " The model is not clearly better than chance here." * (self.hits_low <= self.chance_hits)
+        parts = self.headline, self._beside_baselines + unclear, self._method
         return [part for part in (*parts, not_tested(self.repeats, self.newcomers)) if part]
 
     @property
@@ -105,7 +105,7 @@ class Backtest:
         return (
             f"This back-test fitted the model again without {self.hidden}, and checked the top {TOP} of "
             f"{counted(self.sources, 'node')}. {count} Those lists found {self.recall:.0%} of a node's "
-            f"hidden links; `linkcast compare` calls that recall@{TOP}, and draws its own test."
+            f"hidden links; the compare command calls that recall@{TOP}, and draws its own test."
         )
 
     def rate(self, hits: float) -> str:

@@ -1,7 +1,6 @@
 """The one thread budget, and the one loop that spends it on blocks of work."""
 
 import os
-import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,6 +16,7 @@ from threadpoolctl import ThreadpoolController
 from linkcast import cgroups, progress
 from linkcast.arrays import Array, distinct
 from linkcast.errors import LinkcastError
+from linkcast.process_setting import ProcessSetting
 
 Block = TypeVar("Block")
 Result = TypeVar("Result")
@@ -78,29 +78,6 @@ def _threaded(job: Callable[[Block], Result], blocks: Sequence[Block], workers: 
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-class _SerialBlas:
-    """Holds BLAS to one thread, so that it neither fights the pool nor rounds by the core count.
-
-    The limit is the whole process's, so the last thread to leave is the one that lifts it.
-    """
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._users = 0
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._users:
-                self._limit = _blas().limit(limits=1)
-            self._users += 1
-
-    def __exit__(self, *error: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                self._limit.restore_original_limits()
-
-
 @cache
 def _blas() -> ThreadpoolController:
     import scipy.linalg  # noqa: F401  SciPy brings a BLAS of its own, which must be loaded to be found
@@ -108,4 +85,5 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
-serial_blas = _SerialBlas()
+serial_blas = ProcessSetting(lambda: _blas().limit(limits=1))
+"""Holds BLAS to one thread, so that it neither fights the pool nor rounds by the core count."""

@@ -1,12 +1,12 @@
 """Where networks train. Choosing imports no torch."""
 
 import os
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Literal, get_args
 
 from linkcast.errors import LinkcastError
+from linkcast.process_setting import ProcessSetting
 
 Device = Literal["auto", "cpu", "cuda"]
 
@@ -44,38 +44,23 @@ def training_device(model: str) -> Iterator[str]:
         raise
 
 
-class _Deterministic:
-    """Has a GPU add in a fixed order, so that a seed repeats.
+@contextmanager
+def _in_fixed_order() -> Iterator[None]:
+    """Has a GPU add in a fixed order, so that a seed repeats."""
+    import torch
 
-    The mode is the whole process's, so the last thread to leave is the one that puts it back.
-    """
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._users = 0
-
-    def __enter__(self) -> None:
-        import torch
-
-        with self._lock:
-            if not self._users:
-                # Older versions of torch need this for cuBLAS, and read it once.
-                os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
-                self._before = torch.get_deterministic_debug_mode()
-                # An operation with no such form then warns, which costs less than a failed training.
-                torch.set_deterministic_debug_mode(self._before or "warn")
-            self._users += 1
-
-    def __exit__(self, *error: object) -> None:
-        import torch
-
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                torch.set_deterministic_debug_mode(self._before)
+    # Older versions of torch need this for cuBLAS, and read it once.
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+    before = torch.get_deterministic_debug_mode()
+    # An operation with no such form then warns, which costs less than a failed training.
+    torch.set_deterministic_debug_mode(before or "warn")
+    try:
+        yield
+    finally:
+        torch.set_deterministic_debug_mode(before)
 
 
-_deterministic = _Deterministic()
+_deterministic = ProcessSetting(_in_fixed_order)
 
 
 def _resolved() -> str:
