@@ -83,18 +83,11 @@ def compare(
     graph, reduction = read(graph), Reduction(min_degree, cohort)
     if graph.reading.unreduced and not reduction:
         graph, reduction = graph.reading.unreduced
-    entrants = named(models)  # a misspelt model is refused before the splits are made
+    # A misspelt model is refused before the splits are made, but the default set depends on them.
+    entrants = {} if models is None else named(models)
     if split is None:
-        how = (
-            since,
-            split_at,
-            until,
-            at_random,
-            keep_connected,
-            test_share,
-            _ends(test, graph, are_links=True),
-        )
-        hiding = Hiding(*how, reduction)
+        own_links = _ends(test, graph, are_links=True)
+        hiding = Hiding(since, split_at, until, at_random, keep_connected, test_share, own_links, reduction)
         name = protocol or ("ranking" if negatives is None else "sampled")
         rules = Protocol(name, hiding, _ends(negatives, graph), labels, sample)
         trials = [_light(rules.trial(graph, np.random.default_rng([seed, 3, it]))) for it in range(repeats)]
@@ -122,9 +115,7 @@ def compare(
 
 def named(models: Any) -> dict[str, Model]:
     """The models under the names that the table shows: as spelt, where they were given as text."""
-    if models is None:
-        models = QUICK_LEARNERS
-    elif isinstance(models, str) or hasattr(models, "get_params") or not isinstance(models, Iterable):
+    if isinstance(models, str) or hasattr(models, "get_params") or not isinstance(models, Iterable):
         models = [models]
     found: dict[str, Model] = {}
     for name, given in models.items() if isinstance(models, Mapping) else _with_sets_spelt_out(models):
